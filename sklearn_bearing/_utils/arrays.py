@@ -1,0 +1,24 @@
+"""The array conventions: shapes and float types of windows."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+
+def float_type(X: Array) -> type[np.floating[Any]]:
+    """Return the type to compute in: float32 stays, all else becomes float64."""
+    return np.float32 if X.dtype.kind == "f" and X.dtype.itemsize == 4 else np.float64
+
+
+def as_float(X: ArrayLike) -> Array:
+    """Return a C-ordered float array, without a copy where `X` already is one."""
+    X = np.asarray(X)
+    return np.ascontiguousarray(X, dtype=float_type(X))
+
+
+def with_channel_axis(X: Array) -> Array:
+    """View windows as ``(n_windows, n_channels, n_times)``."""
+    return X[:, np.newaxis] if X.ndim == 2 else X
