@@ -1,0 +1,85 @@
+"""The base of transformers that change training windows only."""
+
+from abc import abstractmethod
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sklearn_bearing._utils.arrays import Array, as_float, with_channel_axis
+from sklearn_bearing._utils.base import WindowTransformer
+from sklearn_bearing._utils.params import Interval
+from sklearn_bearing._utils.random import Seed, Stream, make_generator
+
+
+class Augmenter(WindowTransformer):
+    """Base class of augmenters. A subclass fills in ``_change``.
+
+    .. warning:: ``fit_transform(X)`` changes windows, and ``transform(X)`` does not. That is
+       what keeps a stock ``Pipeline`` from augmenting test data.
+
+    Examples
+    --------
+    >>> from sklearn_bearing.augmentation import Augmenter, SpeedAugmenter
+    >>> isinstance(SpeedAugmenter(), Augmenter)
+    True
+    """
+
+    probability: float
+    random_state: Seed
+
+    _parameter_constraints: dict[str, Any] = {
+        "probability": [Interval(Real, 0, 1, closed="both")],
+        "random_state": ["random_state"],
+    }
+
+    @property
+    def is_windowwise(self) -> bool:
+        """False: the output depends on whether a window is in the training part."""
+        return False
+
+    def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Array:
+        """Return a randomly changed copy of training windows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
+            Windows, in any units.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        ndarray of the shape of X
+        """
+        windows = self.fit(X).transform(X)
+        return self.draw(as_float(windows), make_generator(self.random_state, Stream.TRAINING))
+
+    def draw(self, X: Array, rng: np.random.Generator) -> Array:
+        """Return a changed copy of `X`, unchecked. Networks call this on each batch.
+
+        Parameters
+        ----------
+        X : float ndarray of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
+            Windows like those seen in `fit`.
+        rng : numpy.random.Generator
+            The source of the draws.
+
+        Returns
+        -------
+        ndarray of the shape of X
+        """
+        changed = X.copy()
+        windows = with_channel_axis(changed)
+        chosen = rng.random(len(X)) < self.probability
+        if chosen.any():
+            windows[chosen] = self._change(windows[chosen], rng)
+        return changed
+
+    @abstractmethod
+    def _change(self, X: Array, rng: np.random.Generator) -> Array:
+        """Change every window of a 3-D float array, which may be overwritten."""
+
+    def _transform(self, X: Array) -> Array:
+        return as_float(X)
