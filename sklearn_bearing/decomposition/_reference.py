@@ -1,0 +1,40 @@
+"""Thin calls to vmdpy and PyEMD, with the signatures of our own solvers."""
+
+import numpy as np
+
+from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.extras import import_extra
+
+VMDPY_ROUNDS = 499
+
+
+def solve_with_vmdpy(
+    signals: Array, modes: Array, *, n_modes: int, alpha: float, tau: float, tol: float
+) -> tuple[Array, Array]:
+    """Fill ``modes[:, :n_modes]``; return the centres and whether each signal converged."""
+    vmdpy = import_extra("vmdpy", extra="reference")
+    n_signals, n_times = signals.shape
+    centres = np.tile(np.arange(n_modes) * 0.5 / n_modes, (n_signals, 1))
+    converged = np.ones(n_signals, bool)
+    modes[:, :n_modes] = 0
+    for row in np.flatnonzero(signals.any(axis=1)):
+        # vmdpy drops the last sample of an odd length.
+        even = np.pad(signals[row].astype(np.float64), (0, n_times % 2), mode="edge")
+        found, _, path = vmdpy.VMD(even, alpha, tau, n_modes, False, 1, tol)
+        modes[row, :n_modes] = found[:, :n_times]
+        centres[row] = path[-1]
+        converged[row] = len(path) < VMDPY_ROUNDS
+    return centres, converged
+
+
+def solve_with_pyemd(signals: Array, modes: Array, *, n_modes: int, n_sifts: int | None) -> Array:
+    """Fill ``modes[:, :n_modes]``. PyEMD does not tell of its cap, so all count as converged."""
+    sifter = import_extra("PyEMD", extra="reference").EMD(FIXE=n_sifts or 0)
+    modes[:, :n_modes] = 0
+    for row in np.flatnonzero(signals.any(axis=1)):
+        # Its stop rule divides by the IMF, which may hold exact zeros.
+        with np.errstate(divide="ignore", invalid="ignore"):
+            sifter.emd(signals[row].astype(np.float64), max_imf=n_modes)
+        imfs, _ = sifter.get_imfs_and_residue()
+        modes[row, : len(imfs)] = imfs
+    return np.ones(len(signals), bool)
