@@ -1,0 +1,11 @@
+from ._blocked import BlockedSplit as BlockedSplit
+from ._evaluate import evaluate as evaluate
+from ._evaluation import Evaluation as Evaluation
+from ._leakage import Leakage as Leakage
+from ._leakage import check_leakage as check_leakage
+from ._leave_out import LeaveOneBearingOut as LeaveOneBearingOut
+from ._leave_out import LeaveOneLoadOut as LeaveOneLoadOut
+from ._precompute import precompute as precompute
+from ._scorer import make_noise_scorer as make_noise_scorer
+from ._tune import Tuning as Tuning
+from ._tune import tune as tune

@@ -1,0 +1,73 @@
+"""Score on noisy copies of the test windows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.metrics import get_scorer
+
+from sklearn_bearing._utils.params import Interval, StrOptions, validate_params
+from sklearn_bearing.augmentation import add_noise
+
+
+@dataclass(frozen=True)
+class NoiseScorer:
+    """A scorer that adds white noise to the windows first."""
+
+    snr_db: float
+    random_state: Any
+    reference: str
+    scorer: Callable[..., float]
+
+    def __call__(self, estimator: BaseEstimator, X: ArrayLike, y: ArrayLike) -> float:
+        noisy = add_noise(X, self.snr_db, self.random_state, reference=self.reference)
+        return self.scorer(estimator, noisy, y)
+
+
+@validate_params(
+    {
+        "snr_db": [Interval(Real, None, None, closed="right")],
+        "random_state": ["random_state"],
+        "reference": [StrOptions({"window", "set"})],
+        "scoring": [str, callable],
+    },
+    prefer_skip_nested_validation=True,
+)
+def make_noise_scorer(
+    snr_db: float,
+    random_state: Any = None,
+    *,
+    reference: str = "window",
+    scoring: str | Callable[..., float] = "accuracy",
+) -> Callable[..., float]:
+    """Make a picklable scorer that adds white noise to the test windows.
+
+    Parameters
+    ----------
+    snr_db : float
+        Signal-to-noise ratio in dB.
+    random_state : int, RandomState or None, default=None
+        With an integer, every candidate of a search meets the same noise.
+    reference : {"window", "set"}, default="window"
+        Scale the noise to each window's own power, or give all the windows scored one level.
+    scoring : str or callable, default="accuracy"
+        The scikit-learn scorer to apply to the noisy windows.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y)``, where `X` holds raw windows.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.neighbors import KNeighborsClassifier
+    >>> from sklearn_bearing.model_selection import make_noise_scorer
+    >>> X, y = np.sin(np.outer([0.3, 0.7], np.arange(256))), ["slow", "fast"]
+    >>> make_noise_scorer(0, random_state=0)(KNeighborsClassifier(1).fit(X, y), X, y)
+    1.0
+    """
+    return NoiseScorer(snr_db, random_state, reference, get_scorer(scoring))

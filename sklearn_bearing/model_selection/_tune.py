@@ -1,0 +1,228 @@
+"""Search a model's parameters with Optuna, on grouped folds."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any
+
+import joblib
+import numpy as np
+import optuna
+import pandas as pd
+from optuna.distributions import BaseDistribution, CategoricalDistribution
+from optuna.trial import TrialState
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.parallel import Parallel, delayed
+from tqdm import tqdm
+
+from sklearn_bearing._utils.params import Interval, validate_params
+from sklearn_bearing.model_selection._evaluation import score_labels
+from sklearn_bearing.model_selection._folds import Fold, make_split
+from sklearn_bearing.model_selection._leakage import Leakage
+from sklearn_bearing.model_selection._precompute import Stage, StageCache, split_pipeline
+from sklearn_bearing.model_selection._run import Task, first_seed, make_task, run_fold
+from sklearn_bearing.model_selection._study import current_values, open_study
+
+NOT_A_TEST_SCORE = (
+    "The validation score chose these parameters, so it is optimistic and is not a test score. "
+    "For a test score, evaluate them on recordings that the search did not see."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    """What :func:`tune` found.
+
+    Attributes
+    ----------
+    best_params : dict
+        Ready for ``model.set_params(**best_params)``.
+    validation_score : float
+        The best trial's balanced accuracy. It chose the parameters, so it is not a test score.
+    trials : DataFrame
+        A row per trial: ``number``, ``state``, ``validation_score`` and the parameters.
+    study : optuna.Study
+        For Optuna's own plots and analyses.
+    hold_out, leakage, notes
+        As in :class:`Evaluation`.
+    """
+
+    best_params: dict[str, Any]
+    validation_score: float
+    trials: pd.DataFrame = field(repr=False)
+    study: optuna.Study = field(repr=False)
+    hold_out: str | None
+    leakage: Leakage
+    notes: list[str]
+
+
+@validate_params(
+    {
+        "space": [Mapping],
+        "n_trials": [Interval(Integral, 1, None, closed="left")],
+        "timeout": [Interval(Real, 0, None, closed="right"), None],
+        "hold_out": [str, None],
+    },
+    prefer_skip_nested_validation=False,
+)
+def tune(
+    model: BaseEstimator,
+    windows: Any,
+    space: Mapping[str, Any],
+    *,
+    n_trials: int = 20,
+    timeout: float | None = None,
+    storage: Any = None,
+    hold_out: str | None = None,
+    cv: Any = None,
+    snr_db: float | Iterable[float] = (),
+    noise_reference: str = "window",
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+    progress: bool = False,
+) -> Tuning:
+    """Search for the parameters with the best balanced accuracy over grouped folds.
+
+    The first trial takes the model's present values where they lie in the space. A trial
+    reports after each fold, and stops if it trails the median. Leading steps that learn nothing
+    run once for the whole search, or once per trial if their parameters are searched.
+
+    Parameters
+    ----------
+    model : estimator
+        A classifier of raw windows. It is cloned.
+    windows : Windows
+        The windows to tune on. Keep others back for a test score.
+    space : dict
+        Parameter name to an Optuna distribution, or to a list of choices.
+        :func:`~sklearn_bearing.recipes.search_space` has one for each recipe.
+    n_trials : int, default=20
+        Finished trials that the study should hold, those of earlier runs included.
+    timeout : float, optional
+        Seconds after which no new trial starts.
+    storage : path, database URL or Optuna storage, optional
+        Where trials are kept; a path is an SQLite file. Runs with the same model, windows,
+        space, folds, noise and seed continue one study, one after another or at once.
+    hold_out, cv, snr_db, noise_reference, random_state, n_jobs, progress
+        As in :func:`evaluate`. The score is the mean over the clean and the noisy windows.
+
+    Returns
+    -------
+    Tuning
+
+    Examples
+    --------
+    >>> from sklearn_bearing.datasets import cut_windows, make_recordings
+    >>> from sklearn_bearing.model_selection import tune
+    >>> from sklearn_bearing.recipes import make_recipe
+    >>> windows = cut_windows(make_recordings(random_state=0), n_per_recording=4)
+    >>> space = {"classifier__shrinkage": [0.01, 0.1, 0.5]}
+    >>> list(tune(make_recipe("spectrum-lda"), windows, space, n_trials=2).best_params)
+    ['classifier__shrinkage']
+    """
+    space = _check_space(model, space)
+    task = make_task(windows, snr_db, noise_reference)
+    split = make_split(windows, hold_out, cv)
+    seed = first_seed(random_state)
+    head, rest = split_pipeline(model, space)
+    name = joblib.hash([head, rest, repr(sorted(space.items())), task, split.folds, seed])
+    deadline = time.monotonic() + (timeout or np.inf)
+    errors: list[Exception] = []
+
+    with _quiet_optuna(), tqdm(total=n_trials, unit="trial", disable=not progress) as bar:
+        study = open_study(storage, name)
+        if not _count_finished(study):
+            study.enqueue_trial(current_values(model.get_params(), space))
+        stages = None
+        while (done := _count_finished(study) + len(errors)) < n_trials:
+            if done and time.monotonic() > deadline:
+                break
+            bar.update(done - bar.n)
+            stages = stages or StageCache(Stage(task.X).then(head))
+            # Seeded by the trial's place, so that a resumed search does not repeat its start.
+            place = np.random.SeedSequence([seed, len(study.get_trials(deepcopy=False))])
+            study.sampler = optuna.samplers.TPESampler(seed=int(place.generate_state(1)[0]))
+            trial = study.ask(space)
+            try:
+                candidate = clone(rest).set_params(**trial.params)
+                scores = _running_scores(candidate, stages, task, split.folds, seed, n_jobs)
+                _follow(trial, scores, len(split.folds))
+            except (ValueError, ArithmeticError) as error:
+                errors.append(error)
+                study.tell(trial, state=TrialState.FAIL)
+        bar.update(min(done, n_trials) - bar.n)
+
+    if not study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
+        raise ValueError(f"Every trial failed. The first: {errors[0]}") from errors[0]
+    notes = [NOT_A_TEST_SCORE, *split.notes]
+    if errors:
+        notes.append(f"{len(errors)} of the trials failed. The first: {errors[0]}")
+    trials = pd.DataFrame(
+        {"number": t.number, "state": t.state.name.lower(), "validation_score": t.value} | t.params
+        for t in study.trials
+    )
+    best = trials["validation_score"].where(trials["state"] == "complete").idxmax()
+    winner = study.trials[best]
+    return Tuning(winner.params, winner.value, trials, study, split.hold_out, split.leakage, notes)
+
+
+def _check_space(model: BaseEstimator, space: Mapping[str, Any]) -> dict[str, BaseDistribution]:
+    if not space:
+        raise ValueError("The search space is empty.")
+    if unknown := sorted(space.keys() - model.get_params().keys()):
+        raise ValueError(f"The model has no parameter {unknown[0]!r}. See its get_params().")
+    return {
+        name: values if isinstance(values, BaseDistribution) else CategoricalDistribution(values)
+        for name, values in space.items()
+    }
+
+
+def _count_finished(study: optuna.Study) -> int:
+    return len(study.get_trials(deepcopy=False, states=[TrialState.COMPLETE, TrialState.PRUNED]))
+
+
+def _running_scores(
+    model: BaseEstimator,
+    stages: StageCache,
+    task: Task,
+    folds: list[Fold],
+    seed: int,
+    n_jobs: int | None,
+) -> Iterator[float]:
+    """Yield the score over the folds so far, fitting no further ahead than the jobs allow."""
+    head, rest = split_pipeline(model)
+    stage = stages.after(head)
+    width = joblib.effective_n_jobs(n_jobs)
+    labels, predicted = [], []
+    for start in range(0, len(folds), width):
+        batch = folds[start : start + width]
+        outcomes = Parallel(n_jobs=n_jobs)(
+            delayed(run_fold)(rest, stage, task, fold, seed) for fold in batch
+        )
+        for fold, outcome in zip(batch, outcomes, strict=True):
+            labels += [task.y[fold.test]] * len(task.levels)
+            predicted += outcome.predicted.values()
+            yield score_labels(np.hstack(labels), np.hstack(predicted))["balanced_accuracy"]
+
+
+def _follow(trial: optuna.Trial, scores: Iterator[float], n_folds: int) -> None:
+    """Report each fold's score, and finish the trial as complete or pruned."""
+    for step, score in enumerate(scores):
+        trial.report(score, step)
+        if step + 1 == n_folds:
+            trial.study.tell(trial, score)
+        elif trial.should_prune():
+            trial.study.tell(trial, state=TrialState.PRUNED)
+            return
+
+
+@contextmanager
+def _quiet_optuna() -> Iterator[None]:
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    try:
+        yield
+    finally:
+        optuna.logging.set_verbosity(verbosity)

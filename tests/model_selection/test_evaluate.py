@@ -1,0 +1,188 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.dummy import DummyClassifier
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from sklearn_bearing.model_selection import (
+    BlockedSplit,
+    LeaveOneBearingOut,
+    LeaveOneLoadOut,
+    evaluate,
+    make_noise_scorer,
+    precompute,
+)
+
+
+class Spy(ClassifierMixin, BaseEstimator):
+    calls = []
+
+    def fit(self, X, y, rpm=None):
+        self.classes_ = np.unique(y)
+        self.calls.append(("fit", X, rpm))
+        return self
+
+    def predict(self, X, rpm=None):
+        self.calls.append(("predict", X, rpm))
+        return np.full(len(X), self.classes_[0])
+
+
+@pytest.fixture
+def calls():
+    Spy.calls = []
+    return Spy.calls
+
+
+def test_scores_equal_scikit_learns(model, windows):
+    windows.X = windows.X + 3 * np.random.default_rng(0).normal(size=windows.X.shape)
+    result = evaluate(model, windows)
+    assert result.scores["fold"].tolist() == [0, 1, 2]
+    for column in ("accuracy", "balanced_accuracy", "macro_f1"):
+        scoring = column.replace("macro_f1", "f1_macro")
+        options = {"groups": windows.meta["load"], "cv": LeaveOneLoadOut(), "scoring": scoring}
+        expected = cross_val_score(model, windows.X, windows.y, **options)
+        assert expected.max() < 1
+        np.testing.assert_allclose(result.scores[column], expected)
+    held_out = windows.meta["load"] == 0
+    (first,) = result.estimators.values()
+    assert first.score(windows.X[held_out], windows.y[held_out]) == result.scores["accuracy"][0]
+    matrix = result.confusion_matrix()
+    assert np.trace(matrix) / len(windows.X) == pytest.approx(result.summary()["accuracy"][0])
+
+
+def test_one_clean_fit_serves_every_noise_level(windows, calls):
+    result = evaluate(Spy(), windows, snr_db=[-6, 6])
+    assert [name for name, *_ in calls] == ["fit", "predict", "predict", "predict"] * 3
+    assert result.summary()["snr_db"].tolist() == [np.inf, 6, -6]
+    train, clean, _, noisy = (X for _, X, _ in calls[:4])
+    np.testing.assert_array_equal(train, windows.X[windows.meta["load"] != 0])
+    assert 10 * np.log10(clean.var() / (noisy - clean).var()) == pytest.approx(-6, abs=0.3)
+
+
+def test_set_noise_has_one_level_in_every_fold(windows, calls):
+    windows.X[windows.y == "inner"] *= 30
+    evaluate(Spy(), windows, hold_out="bearing_id", snr_db=0, noise_reference="set")
+    levels = [(calls[i + 2][1] - calls[i + 1][1]).std() for i in range(0, len(calls), 3)]
+    assert max(levels) / min(levels) < 1.1
+
+
+@pytest.mark.parametrize("spy", [Spy(), make_pipeline(StandardScaler(), Spy())])
+def test_speed_reaches_estimators_that_take_it(spy, windows, calls):
+    evaluate(spy, windows)
+    assert [set(rpm) for *_, rpm in calls[:2]] == [{1790, 1780}, {1800}]
+
+
+def test_default_hold_out_falls_back_to_rpm_and_then_time(model, windows):
+    windows.meta["load"] = np.where(windows.y == "inner", 0, 1)
+    assert evaluate(model, windows).hold_out == "rpm"
+    windows.meta["rpm"] = np.nan
+    result = evaluate(model, windows)
+    assert (result.hold_out, result.leakage) == ("time", "shared recording")
+
+
+def test_time_split_does_not_depend_on_the_order_of_rows(model, windows):
+    order = np.random.default_rng(0).permutation(len(windows.X))
+    windows.X, windows.y, windows.meta = (
+        windows.X[order],
+        windows.y[order],
+        windows.meta.iloc[order],
+    )
+    predictions = evaluate(model, windows, hold_out="time").predictions
+    assert windows.meta["start"].iloc[predictions.query("fold == 0")["window"]].max() == 48
+
+
+@pytest.mark.parametrize(
+    ("cv", "grade"),
+    [
+        (KFold(3, shuffle=True, random_state=0), "shared samples"),
+        (BlockedSplit(3), "shared recording"),
+        (3, "shared recording"),
+        (GroupKFold(3), "shared bearing"),
+        ([(np.arange(20, 360), np.arange(20))], "shared bearing"),
+        (LeaveOneBearingOut(), "none"),
+    ],
+)
+def test_any_split_is_graded(cv, grade, model, windows):
+    result = evaluate(model, windows, cv=cv)
+    assert result.leakage == grade
+    assert "does not show" in result.leakage.explanation
+
+
+def test_a_class_that_training_lacks_is_said_and_not_scored(model, windows):
+    windows.meta.loc[windows.y == "normal", "bearing_id"] = "healthy"
+    result = evaluate(model, windows, hold_out="bearing_id")
+    assert result.summary()["accuracy"][0] == 1
+    assert "no training windows of normal" in result.notes[0]
+
+
+def test_one_bearing_per_label_is_explained(model, windows):
+    windows.y = windows.meta["bearing_id"].to_numpy()
+    with pytest.raises(ValueError, match="Label by fault type"):
+        evaluate(model, windows, hold_out="bearing_id")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"hold_out": "colour"}, "No column 'colour'.*load"),
+        ({"hold_out": "label"}, "Nothing can be scored"),
+        ({"hold_out": "load", "cv": KFold()}, "takes no groups"),
+        ({"cv": "load"}, "hold_out='load'"),
+        ({"snr_db": [np.nan]}, "snr_db"),
+        ({"n_repeats": 0}, "n_repeats"),
+        ({"noise_reference": "file"}, "noise_reference"),
+    ],
+)
+def test_mistakes_are_named(options, message, model, windows):
+    with pytest.raises(ValueError, match=message):
+        evaluate(model, windows, **options)
+
+
+def test_repeats_reseed_nested_estimators_and_are_repeatable(windows):
+    guess = make_pipeline(StandardScaler(), DummyClassifier(strategy="uniform"))
+    first, second = (evaluate(guess, windows, n_repeats=2).predictions for _ in range(2))
+    pd.testing.assert_frame_equal(first, second)
+    assert first.groupby("repeat")["predicted"].agg(tuple).nunique() == 2
+
+
+def test_spread_counts_recordings_not_windows(model, windows):
+    summary = evaluate(model, windows).summary().iloc[0]
+    assert (summary["accuracy"], summary["n_recordings"]) == (1, 18)
+    assert summary["low"] == pytest.approx(18 / (18 + 1.96**2), abs=1e-4)
+
+
+def test_windowwise_steps_run_once_for_all_folds_and_models(model, windows, transformed_rows):
+    other = clone(model).set_params(classifier__shrinkage=0.5)
+    evaluate({"a": model, "b": other}, windows, n_repeats=2)
+    assert transformed_rows == [len(windows.X)]
+
+
+def test_precomputing_changes_no_score_of_a_grid_search(model, windows, transformed_rows):
+    X = windows.X + 3 * np.random.default_rng(0).normal(size=windows.X.shape)
+    grid = {"classifier__shrinkage": [0.01, 0.9]}
+
+    def search(estimator, X):
+        search = GridSearchCV(estimator, grid, cv=LeaveOneLoadOut())
+        return search.fit(X, windows.y, groups=windows.meta["load"]).cv_results_["mean_test_score"]
+
+    fast = search(*precompute(model, X, searched=grid))
+    assert transformed_rows == [len(X)]
+    np.testing.assert_array_equal(fast, search(model, X))
+
+
+def test_searched_and_learning_steps_stay_in_the_pipeline(model, windows):
+    assert len(precompute(model, windows.X, searched=[{"spectrum__power": [1, 2]}])[0]) == 2
+    assert len(precompute(make_pipeline(StandardScaler(), *model), windows.X)[0]) == 3
+
+
+def test_noise_scorer_pickles_and_repeats(model, windows):
+    model.fit(windows.X, windows.y)
+    scorer = make_noise_scorer(-15, random_state=0)
+    score = scorer(model, windows.X, windows.y)
+    assert score < make_noise_scorer(10, random_state=0)(model, windows.X, windows.y)
+    assert pickle.loads(pickle.dumps(scorer))(model, windows.X, windows.y) == score
