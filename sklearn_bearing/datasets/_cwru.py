@@ -7,7 +7,7 @@ import numpy as np
 
 from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing._utils.params import StrOptions, validate_params
-from sklearn_bearing.datasets._cwru_records import NOMINAL_RPM, RECORDS
+from sklearn_bearing.datasets._cwru_records import NOMINAL_RPM, RECORDS, USUAL_SIZES
 from sklearn_bearing.datasets._folders import find_files
 from sklearn_bearing.io import Recording, read_matlab_variables
 
@@ -20,7 +20,7 @@ def load_cwru(
     end: str = "drive",
     *,
     loads: Collection[int] = (0, 1, 2, 3),
-    sizes: Collection[int] = (7, 14, 21),
+    sizes: Collection[int] = USUAL_SIZES,
     positions: Collection[int] = (6,),
     fs: int = 12_000,
     records: Sequence[int] | None = None,
@@ -71,8 +71,7 @@ def load_cwru(
             for number, record in RECORDS.items()
             if number in paths
             and record.load in loads
-            and (record.position is None or record.position in positions)
-            and (not record.end or ((record.end, record.fs) == (end, fs) and record.size in sizes))
+            and record.is_selected(end, fs, sizes, positions)
         ]
         if not records:
             raise ValueError(f"{folder} holds none of the selected CWRU records.")

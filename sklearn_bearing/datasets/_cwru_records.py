@@ -1,8 +1,10 @@
 """What each record number of the CWRU Bearing Data Center holds."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 NOMINAL_RPM = (1797.0, 1772.0, 1750.0, 1730.0)
+USUAL_SIZES = (7, 14, 21)
 
 
 class Record(NamedTuple):
@@ -29,6 +31,17 @@ class Record(NamedTuple):
     def bearing_id(self) -> str:
         """One seeded bearing served at every load, rate and clock position."""
         return f"{self.end}-{self.defect}" if self.end else self.defect
+
+    def is_selected(
+        self,
+        end: str = "drive",
+        fs: int = 12_000,
+        sizes: Collection[int] = USUAL_SIZES,
+        positions: Collection[int] = (6,),
+    ) -> bool:
+        """Whether this is healthy or among the given faults: by default, the usual nine."""
+        is_in_series = (self.end, self.fs) == (end, fs) and self.size in sizes
+        return not self.end or (is_in_series and self.position in (None, *positions))
 
 
 # (fault, size in mils, clock position) to the numbers at 0 to 3 hp, or the first of four in a row.

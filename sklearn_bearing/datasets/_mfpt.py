@@ -1,0 +1,53 @@
+"""The MFPT Society's test-rig bearing data."""
+
+from pathlib import Path
+
+from sklearn_bearing._utils.files import PathLike
+from sklearn_bearing.datasets._folders import find_files
+from sklearn_bearing.io import Recording, read_matlab_variables, read_recording
+
+FAULTS = {"baseline": "normal", "innerracefault": "inner", "outerracefault": "outer"}
+
+
+def load_mfpt(folder: PathLike) -> list[Recording]:
+    """Load the MFPT rig's records: healthy, inner race and outer race.
+
+    Parameters
+    ----------
+    folder : path
+        Holds files such as ``baseline_1.mat``, in it or below it. The set's three field records,
+        whose faults are not stated, are left out.
+
+    Returns
+    -------
+    list of Recording
+        In g, at 48,828 or 97,656 Hz. ``meta`` holds ``recording``, ``load`` in lb, ``rpm``, and
+        the fault type as ``label``, ``fault`` and ``bearing_id``.
+
+    Examples
+    --------
+    >>> from sklearn_bearing.datasets import load_mfpt
+    >>> recordings = load_mfpt("data/mfpt")  # doctest: +SKIP
+    """
+    pattern = rf"({'|'.join(FAULTS)})_\w+\.mat"
+    found = find_files(folder, pattern, expected="MFPT file, such as baseline_1.mat")
+    return [_read(path, FAULTS[match[1].lower()]) for path, match in found.items()]
+
+
+def _read(path: Path, fault: str) -> Recording:
+    recording = read_recording(path, channel="bearing.gs")
+    variables = read_matlab_variables(path)
+    try:
+        # The load is a number in some files and text in others.
+        load, shaft_hz = float(variables["bearing.load"]), float(variables["bearing.rate"])
+    except (KeyError, TypeError, ValueError) as error:
+        raise ValueError(f"{path}: has no usable bearing.load and bearing.rate.") from error
+    recording.meta = {
+        "recording": path.stem,
+        "label": fault,
+        "fault": fault,
+        "load": load,
+        "rpm": 60 * shaft_hz,
+        "bearing_id": fault,
+    }
+    return recording

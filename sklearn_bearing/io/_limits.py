@@ -1,0 +1,11 @@
+"""How much a recording's file may hold."""
+
+MAX_BYTES = 4 << 30
+MAX_SAMPLES = 500_000_000
+MAX_CHANNELS = 256
+
+
+def check_samples(count: int) -> None:
+    """Refuse a file by the count in its header, before any memory is spent on it."""
+    if count > MAX_SAMPLES:
+        raise ValueError(f"holds {count:,} samples, and the limit is {MAX_SAMPLES:,}. Split it.")

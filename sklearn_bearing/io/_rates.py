@@ -1,0 +1,97 @@
+"""Sampling rates as files state them, each with how exact it is."""
+
+import math
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+
+from sklearn_bearing.io._names import SECONDS_PER, words
+
+# Rates that differ by less move a fault frequency far less than the bearing's own slip does.
+AGREEMENT = 1e-3
+# Formats such as UFF keep six digits of a step.
+_FLOAT_ERROR = 5e-6
+# A step such as "0.001" is a round number, not a coarse measurement.
+_MAX_ROUNDING = 0.03
+
+_HERTZ_PER = {"": 1.0, "hz": 1.0, "sps": 1.0, "khz": 1e3, "ksps": 1e3, "mhz": 1e6}
+_RATE_KEYS = (
+    {"fs", "sr", "srate", "sfreq", "fsamp", "fsample", "scanrate", "abtastrate"}
+    | {
+        f"{sample}{rate}"
+        for sample in ("sample", "sampling", "samp")
+        for rate in ("rate", "frequency", "freq")
+    }
+    | {"采样率", "采样频率"}
+)
+_STEP_KEYS = {"dt", "deltat", "deltax", "timestep", "xaxisstep", "wfincrement"} | {
+    f"{sample}{step}" for sample in ("sample", "sampling") for step in ("interval", "period")
+}
+_USUAL_RATES = np.concatenate(
+    [np.outer([1, 10, 100, 1000, 11_025], 2.0 ** np.arange(19)).ravel(), np.arange(1, 1001) * 1e3]
+)
+
+
+class Rate(NamedTuple):
+    """A rate in Hz, its relative error, and where the file says so."""
+
+    fs: float
+    error: float
+    source: str
+
+    def allows(self, fs: float, error: float = 0.0) -> bool:
+        """Whether another rate is this one, within the errors of both."""
+        return abs(fs - self.fs) <= self.fs * (AGREEMENT + self.error + error)
+
+
+def rate_from_step(step: float, source: str, error: float = _FLOAT_ERROR) -> Rate:
+    """Invert a rounded step in seconds, to the round rate within its error if there is one."""
+    if not 1e-12 < step < 1e12:
+        raise ValueError(f"{source} gives a step of {step:g} s, which is no sampling interval.")
+    fs = 1 / step
+    whole = float(round(fs))
+    usual = float(_USUAL_RATES[np.abs(_USUAL_RATES - fs).argmin()])
+    for candidate, tolerance in ((whole, 1e-9), (usual, error), (whole, error)):
+        if abs(candidate - fs) <= fs * tolerance:
+            return Rate(candidate, error, source)
+    return Rate(fs, error, source)
+
+
+def stated_rate(key: str, value: object, unit: str = "") -> Rate | None:
+    """Read a variable or a header line that states a rate or a step; any other gives None."""
+    parts = words(f"{key} {unit}")
+    unit = parts.pop() if parts and parts[-1] in _HERTZ_PER | SECONDS_PER else ""
+    name = "".join(parts)
+    if name not in _RATE_KEYS | _STEP_KEYS:
+        return None
+    try:
+        number = float(str(value))
+    except ValueError:
+        return None
+    if not 0 < number < math.inf:
+        return None
+    source = repr(key.strip())
+    if name in _RATE_KEYS:
+        return Rate(number * _HERTZ_PER.get(unit, 1.0), 0.0, source)
+    if unit.endswith("hz"):
+        return None
+    rounding = 0.5 * 10.0 ** int(Decimal(str(value)).as_tuple().exponent) / number
+    error = max(rounding, _FLOAT_ERROR) if rounding <= _MAX_ROUNDING else _FLOAT_ERROR
+    return rate_from_step(number * SECONDS_PER.get(unit, 1.0), source, error)
+
+
+def settle_rate(rates: Sequence[Rate], fs: float | None) -> float:
+    """Return the one rate that the file and the user agree on."""
+    if fs is None and not rates:
+        raise ValueError("does not state its sampling rate. Give it as fs (--fs), in Hz.")
+    given = [] if fs is None else [Rate(fs, 0.0, "the given fs")]
+    best, *others = sorted([*given, *rates], key=lambda rate: rate.error)
+    for other in others:
+        if not other.allows(best.fs, best.error):
+            raise ValueError(
+                f"the sampling rate is {other.fs:g} Hz by {other.source}, "
+                f"but {best.fs:g} Hz by {best.source}."
+            )
+    return best.fs

@@ -1,0 +1,133 @@
+"""Work out from the first lines of a text file where its table starts and how it is written."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Literal
+
+from sklearn_bearing._utils.numerals import decimal_mark, is_ambiguous, is_number
+
+Kind = Literal["number", "time", "text"]
+SPACES = r"\s+"
+
+_SAMPLE_LINES = 200
+_TIME_STAMP = re.compile(
+    r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[ T_])?\d\d?:\d\d:\d\d([.,]\d+)? ?(Z|[-+][\d:]+)?"
+)
+_MISSING = re.compile(r"|[-+]?(nan|inf|infinity)|n/?a|null|#[a-z/0]+[!?]?|-+", re.IGNORECASE)
+_FRACTION = re.compile(r"\d[.,]\d")
+_NO_TABLE = "holds no table of numbers."
+
+
+@dataclass
+class Layout:
+    """How a table is written. `start` counts the lines above it, and `rows` are its first."""
+
+    delimiter: str
+    decimal: str
+    kinds: list[Kind]
+    start: int
+    rows: list[list[str]]
+
+
+def split(line: str, delimiter: str) -> list[str]:
+    """Split a line into trimmed cells."""
+    if delimiter == SPACES:
+        return [cell.strip('"') for cell in line.split()]
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
+
+
+def find_layout(lines: list[str]) -> Layout:
+    """Learn the pattern of a row from the last lines, then find the first line that has it."""
+    numbered = [line for line in lines if re.search(r"\d", line)]
+    sample = numbered[max(len(numbered) // 2, len(numbered) - _SAMPLE_LINES) :]
+    if not sample:
+        raise ValueError(_NO_TABLE)
+    delimiter = _delimiter(sample)
+    sample_rows = [split(line, delimiter) for line in sample]
+    kinds = [_kind(cells) for cells in zip_longest(*sample_rows, fillvalue="")]
+    width = Counter(map(_filled_width, sample_rows)).most_common(1)[0][0]
+    start = next(
+        (at for at, line in enumerate(lines) if _is_data(split(line, delimiter), kinds, width)),
+        None,
+    )
+    if start is None:
+        raise ValueError(_NO_TABLE)
+    rows = [split(line, delimiter) for line in lines[start : start + _SAMPLE_LINES]]
+    if _numbers_its_columns(rows):
+        start, rows = start + 1, rows[1:]
+    kinds += ["text"] * (max(map(len, rows)) - len(kinds))
+    return Layout(delimiter, _decimal(sample_rows + rows), kinds, start, rows)
+
+
+def _delimiter(sample: list[str]) -> str:
+    for delimiter in "\t;|,":
+        if sum(delimiter in line for line in sample) > len(sample) / 2:
+            break
+    else:
+        return SPACES
+    tokens = [token for line in sample for token in line.split()]
+    if delimiter == "," and all(re.fullmatch(r"[-+]?\d+(,\d+)?([eE][-+]?\d+)?", t) for t in tokens):
+        # Whole numbers in columns have no leading zeros or exponents, but decimals soon do.
+        shows_decimals = any(re.search(r",0\d|-0,|[eE]", token) for token in tokens)
+        return SPACES if shows_decimals or len(tokens) > len(sample) else ","
+    return delimiter
+
+
+def _kind(cells: tuple[str, ...]) -> Kind:
+    present = [cell for cell in cells if not _MISSING.fullmatch(cell)]
+    if sum(bool(_TIME_STAMP.fullmatch(cell)) for cell in present) > len(present) / 2:
+        return "time"
+    # A number in an odd form, such as "0.2 g", must be reported, not skipped as a remark.
+    odd = re.compile(r"\(?[-+\N{MINUS SIGN}]?\d+[.,]\d+[^.\d]*")
+    numeric = sum(is_number(cell) or bool(odd.fullmatch(cell)) for cell in present)
+    return "number" if numeric >= len(present) / 2 else "text"
+
+
+def _filled_width(cells: list[str]) -> int:
+    return max((at + 1 for at, cell in enumerate(cells) if cell), default=0)
+
+
+def _is_data(cells: list[str], kinds: list[Kind], width: int) -> bool:
+    values = [cell for cell, kind in zip(cells, kinds, strict=False) if kind != "text"]
+    return (
+        len(cells) >= width
+        and any(map(is_number, values))
+        and all(
+            is_number(cell)
+            or _MISSING.fullmatch(cell)
+            or _TIME_STAMP.fullmatch(cell)
+            or _FRACTION.search(cell)
+            for cell in values
+        )
+    ) or (len(cells) == width == 1 and cells[0].lower() == "nan")
+
+
+def _numbers_its_columns(rows: list[list[str]]) -> bool:
+    """Whether the first row is pandas' default header, ``0,1,2``, above fractions."""
+    names = [cell for cell in rows[0] if cell]
+    return (
+        len(rows) > 1
+        and len(rows[0]) > 1
+        and names == [str(number) for number in range(len(names))]
+        and (not rows[0][0] or len(names) > 1)
+        and all(_FRACTION.search(cell) for cell in rows[1][-len(names) :])
+    )
+
+
+def _decimal(rows: list[list[str]]) -> str:
+    cells = [cell for row in rows for cell in row]
+    if mark := decimal_mark(cells):
+        return mark
+    with_comma = [cell for cell in cells if "," in cell and is_ambiguous(cell)]
+    for column in zip_longest(*rows, fillvalue=""):
+        grouped = set(column).intersection(with_comma)
+        if grouped and any(re.fullmatch(r"[-+]?\d{3}", cell) for cell in column):
+            raise ValueError(
+                f"the comma in {min(grouped)!r} could mark decimals or thousands. "
+                "Save the file without thousands separators."
+            )
+    return "," if with_comma else "."
