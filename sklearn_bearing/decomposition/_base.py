@@ -4,13 +4,13 @@ import warnings
 from abc import abstractmethod
 from collections.abc import Callable
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
-from sklearn_bearing._utils.arrays import Array, float_type
+from sklearn_bearing._utils.arrays import Array, float_type, with_channel_axis
 from sklearn_bearing._utils.base import WindowTransformer
 from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import Interval
@@ -28,6 +28,19 @@ def as_one_window(signal: ArrayLike) -> Array:
     return signal[np.newaxis]
 
 
+def fill_residual(signals: Array, parts: Array) -> None:
+    """Make the last row of each signal's `parts` the signal less the other rows."""
+    np.subtract(signals, parts[:, :-1].sum(axis=1), out=parts[:, -1])
+
+
+class Solution(NamedTuple):
+    """What a solver tells of each signal of a block. Only VMD gives the last two."""
+
+    converged: Array
+    centres: Array = np.empty(0)
+    rounds: Array = np.empty(0)
+
+
 class Decomposer(WindowTransformer):
     """A transformer that splits each channel of each window into `n_modes` rows."""
 
@@ -43,51 +56,46 @@ class Decomposer(WindowTransformer):
     _advice_at_cap: str
 
     @abstractmethod
-    def _solve(self, signals: Array, modes: Array) -> tuple[Array | None, Array]:
-        """Fill ``modes[:, :n_modes]`` from standardised signals, which may be overwritten.
-
-        Return the modes' centre frequencies, if they have any, and which signals converged.
-        """
+    def _solve(self, signals: Array, modes: Array) -> Solution:
+        """Fill ``modes[:, :n_modes]`` from standardised signals, which may be overwritten."""
 
     @property
     def _n_rows(self) -> int:
         return int(self.n_modes + self.include_residual)
 
-    @property
-    def _n_channels_out(self) -> int:
-        return int(self.window_shape_[0] * self._n_rows)
-
     def _transform(self, X: Array) -> Array:
-        out = np.empty((len(X), self._n_channels_out, X.shape[-1]), float_type(X))
+        out = self._allocate(X)
         self._fill(X, out)
         return out
 
-    def _fill(self, X: Array, out: Array) -> list[Any]:
-        """Write the transform of checked windows to `out`, and list each block's centres."""
+    def _count_outputs(self, X: Array) -> int:
+        return int(with_channel_axis(X).shape[1] * self._n_rows)
 
-        def work(block: Array, rows: slice) -> tuple[Array | None, Array]:
+    def _allocate(self, X: Array) -> Array:
+        return np.empty((len(X), self._count_outputs(X), X.shape[-1]), float_type(X))
+
+    def _fill(self, X: Array, out: Array) -> list[Solution]:
+        """Write the transform of checked windows to `out`."""
+        n_times = X.shape[-1]
+
+        def work(block: Array, rows: slice) -> Solution:
             # In place, unless `out` is some channels of a larger array.
-            modes = np.ascontiguousarray(out[rows], dtype=block.dtype)
-            result = self._split(block, modes.reshape(-1, self._n_rows, X.shape[-1]))
-            out[rows] = modes
-            return result
+            target = np.ascontiguousarray(out[rows])
+            signals, parts = block.reshape(-1, n_times), target.reshape(-1, self._n_rows, n_times)
+            standard, _, scales = standardise(signals)
+            solution = self._solve(standard, parts)
+            parts[:, : self.n_modes] *= scales[:, np.newaxis, np.newaxis]
+            if self.include_residual:
+                fill_residual(signals, parts)
+            out[rows] = target
+            return solution
 
-        return self._run(X, work)
+        return self._run(work, X)
 
-    def _split(self, block: Array, modes: Array) -> tuple[Array | None, Array]:
-        """Fill `modes`, of shape ``(n_signals, n_rows, n_times)``, and return as `_solve` does."""
-        signals = block.reshape(-1, block.shape[-1])
-        standard, scales = standardise(signals)
-        result = self._solve(standard, modes)
-        modes[:, : self.n_modes] *= scales[:, np.newaxis, np.newaxis]
-        if self.include_residual:
-            np.subtract(signals, modes[:, :-1].sum(axis=1), out=modes[:, -1])
-        return result
-
-    def _run(self, X: Array, work: Callable[[Array, slice], tuple[Any, Array]]) -> list[Any]:
-        """List the first result of `work` per block, and warn once if its second holds a False."""
-        results, flags = zip(*map_blocks(work, X, n_jobs=self.n_jobs), strict=True)
-        converged = np.concatenate(flags)
+    def _run(self, work: Callable[[Array, slice], Solution], X: Array) -> list[Solution]:
+        """Run `work` on each block, and warn once for all that did not converge."""
+        solutions = map_blocks(work, X, n_jobs=self.n_jobs)
+        converged = np.concatenate([solution.converged for solution in solutions])
         if not converged.all():
             warnings.warn(
                 f"{np.sum(~converged)} of {len(converged)} signals reached the iteration cap "
@@ -95,4 +103,4 @@ class Decomposer(WindowTransformer):
                 ConvergenceWarning,
                 stacklevel=2,
             )
-        return list(results)
+        return solutions

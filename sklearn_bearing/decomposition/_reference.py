@@ -10,12 +10,12 @@ VMDPY_ROUNDS = 499
 
 def solve_with_vmdpy(
     signals: Array, modes: Array, *, n_modes: int, alpha: float, tau: float, tol: float
-) -> tuple[Array, Array]:
-    """Fill ``modes[:, :n_modes]``; return the centres and whether each signal converged."""
+) -> tuple[Array, Array, Array]:
+    """Fill ``modes[:, :n_modes]``; return who converged, the centres and the rounds."""
     vmdpy = import_extra("vmdpy", extra="reference")
     n_signals, n_times = signals.shape
     centres = np.tile(np.arange(n_modes) * 0.5 / n_modes, (n_signals, 1))
-    converged = np.ones(n_signals, bool)
+    rounds = np.ones(n_signals, int)
     modes[:, :n_modes] = 0
     for row in np.flatnonzero(signals.any(axis=1)):
         # vmdpy drops the last sample of an odd length.
@@ -23,8 +23,8 @@ def solve_with_vmdpy(
         found, _, path = vmdpy.VMD(even, alpha, tau, n_modes, False, 1, tol)
         modes[row, :n_modes] = found[:, :n_times]
         centres[row] = path[-1]
-        converged[row] = len(path) < VMDPY_ROUNDS
-    return centres, converged
+        rounds[row] = len(path)
+    return rounds < VMDPY_ROUNDS, centres, rounds
 
 
 def solve_with_pyemd(signals: Array, modes: Array, *, n_modes: int, n_sifts: int | None) -> Array:

@@ -6,22 +6,24 @@ from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.jit import jit
 
 
-def standardise(signals: Array) -> tuple[Array, Array]:
-    """Return each row with zero mean and unit variance, and the deviation that it had.
+def standardise(signals: Array) -> tuple[Array, Array, Array]:
+    """Return each row with zero mean and unit variance, and the mean and deviation that it had.
 
     A constant row becomes exact zeros.
     """
     standard = np.empty_like(signals)
-    scales = np.empty(len(signals), signals.dtype)
+    means, scales = np.empty((2, len(signals)), signals.dtype)
     peaks = np.maximum(signals.max(axis=1), -signals.min(axis=1))
     # Dividing by a power of two is exact, and keeps squares in range whatever the units.
     gains = np.ldexp(1.0, -np.frexp(peaks)[1].clip(-1000, 1000))
-    _standardise_rows(signals, gains, standard, scales)
-    return standard, scales
+    _standardise_rows(signals, gains, standard, means, scales)
+    return standard, means, scales
 
 
 @jit
-def _standardise_rows(signals: Array, gains: Array, standard: Array, scales: Array) -> None:
+def _standardise_rows(
+    signals: Array, gains: Array, standard: Array, means: Array, scales: Array
+) -> None:
     n_signals, n_times = signals.shape
     for row in range(n_signals):
         gain = gains[row]
@@ -38,4 +40,4 @@ def _standardise_rows(signals: Array, gains: Array, standard: Array, scales: Arr
         inverse = 1 / deviation if deviation > 0 else 0.0
         for i in range(n_times):
             standard[row, i] = (signals[row, i] * gain - mean) * inverse
-        scales[row] = deviation / gain
+        means[row], scales[row] = mean / gain, deviation / gain

@@ -141,7 +141,7 @@ class ChannelUnion(WindowTransformer):
         for name, part in parts.items():
             # Decompositions write straight into the result, or it would be in memory twice.
             if isinstance(part, Decomposer):
-                widths.append(part._n_channels_out)
+                widths.append(part._count_outputs(X))
                 continue
             output = outputs[name] = with_channel_axis(np.asarray(apply(part)))
             if output.ndim != 3 or output.shape[::2] != (len(X), X.shape[-1]):

@@ -1,17 +1,20 @@
 """Variational mode decomposition."""
 
+from collections.abc import Callable
+from copy import copy
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import scipy.fft
 from numpy.typing import ArrayLike
 
-from sklearn_bearing._utils.arrays import Array, float_type
-from sklearn_bearing._utils.params import Interval, StrOptions
+from sklearn_bearing._utils.arrays import Array, as_float, float_type, with_channel_axis
+from sklearn_bearing._utils.params import Interval, StrOptions, check_params
 from sklearn_bearing._utils.validation import check_windows
 from sklearn_bearing.decomposition import _reference, _vmd_kernel
-from sklearn_bearing.decomposition._base import Decomposer, as_one_window
+from sklearn_bearing.decomposition._base import Decomposer, Solution, as_one_window, fill_residual
+from sklearn_bearing.decomposition._scaling_kernel import standardise
 
 DEFAULT_TOL = 1e-9
 DEFAULT_MAX_ITER = 10_000
@@ -47,6 +50,8 @@ class VMDTransformer(Decomposer):
 
     Attributes
     ----------
+    n_iter_ : int
+        Rounds that the first signal seen in `fit` took, as a guide to `max_iter`.
     window_shape_ : tuple of int
         ``(n_channels, n_times)`` seen in `fit`.
 
@@ -90,7 +95,92 @@ class VMDTransformer(Decomposer):
         self.solver = solver
         self.n_jobs = n_jobs
 
-    def _solve(self, signals: Array, modes: Array) -> tuple[Array, Array]:
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Check the parameters, record the shape of a window, and try the first signal.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
+            Windows, in any units.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        check_params(self)
+        first = as_float(with_channel_axis(check_windows(self, X, reset=True))[0, :1])
+        modes = np.empty((1, self.n_modes, first.size), first.dtype)
+        self.n_iter_ = int(self._solve(standardise(first)[0], modes).rounds[0])
+        return self
+
+    def decompose(self, X: ArrayLike) -> tuple[Array, Array]:
+        """Return what `transform` does, and the centre frequencies. This needs no `fit`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
+            Windows, in any units.
+
+        Returns
+        -------
+        modes : ndarray of shape (n_windows, n_channels * n_modes, n_times)
+            With one more row per channel if `include_residual` is set.
+        centres : ndarray of shape (n_windows, n_channels * n_modes)
+            In cycles per sample.
+        """
+        windows = self._check_unfitted(X)
+        modes = self._allocate(windows)
+        centres = np.concatenate([solution.centres for solution in self._fill(windows, modes)])
+        return modes, centres.reshape(len(windows), -1)
+
+    def recombine(self, X: ArrayLike, combine: Callable[[Array, Array, Array], Array]) -> Array:
+        """Rebuild each signal from its modes, holding few modes at a time. This needs no `fit`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
+            Windows, in any units.
+        combine : callable
+            Called on blocks as ``combine(signals, modes, centres)``, with shapes
+            ``(n, n_times)``, ``(n, n_modes + include_residual, n_times)`` and ``(n, n_modes)``.
+            It returns ``(n, n_times)``. It sees signals of zero mean and unit variance.
+
+        Returns
+        -------
+        ndarray of the shape of `X`
+            The results of `combine`, with each signal's mean and units put back.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> X = np.random.default_rng(0).normal(size=(5, 512))
+        >>> VMDTransformer().recombine(X, lambda signals, modes, centres: modes[:, 0]).shape
+        (5, 512)
+        """
+        windows = self._check_unfitted(X)
+        n_times = windows.shape[-1]
+        out = np.empty(windows.shape, float_type(windows))
+
+        def work(block: Array, rows: slice) -> Solution:
+            signals, means, scales = standardise(block.reshape(-1, n_times))
+            parts = np.empty((len(signals), self._n_rows, n_times), block.dtype)
+            solution = self._solve(signals.copy(), parts)
+            if self.include_residual:
+                fill_residual(signals, parts)
+            combined = combine(signals, parts, solution.centres)
+            out[rows].reshape(signals.shape)[...] = combined * scales[:, None] + means[:, None]
+            return solution
+
+        self._run(work, windows)
+        return out
+
+    def _check_unfitted(self, X: ArrayLike) -> Array:
+        check_params(self)
+        return check_windows(copy(self), X, reset=True)
+
+    def _solve(self, signals: Array, modes: Array) -> Solution:
         found = modes[:, : self.n_modes]
         settings: dict[str, Any] = {
             "n_modes": self.n_modes,
@@ -99,17 +189,17 @@ class VMDTransformer(Decomposer):
             "tol": float(self.tol),
         }
         if self.solver == "vmdpy":
-            centres, converged = _reference.solve_with_vmdpy(signals, modes, **settings)
+            converged, centres, rounds = _reference.solve_with_vmdpy(signals, modes, **settings)
         else:
             spectra = scipy.fft.dct(signals, overwrite_x=True)
-            centres, converged = _vmd_kernel.solve(
+            converged, centres, rounds = _vmd_kernel.solve(
                 spectra, modes, max_iter=int(self.max_iter), **settings
             )
             found[...] = scipy.fft.idct(found, overwrite_x=True)
         for row in np.flatnonzero((np.diff(centres) < 0).any(axis=1)):
             order = centres[row].argsort()
             found[row], centres[row] = found[row, order], centres[row, order]
-        return centres, converged
+        return Solution(converged, centres, rounds)
 
 
 def vmd(
@@ -147,8 +237,7 @@ def vmd(
     >>> modes.shape, (1000 * centres).round()
     ((2, 1000), array([ 50., 300.]))
     """
-    window = as_one_window(signal)
-    transformer = VMDTransformer(
+    modes, centres = VMDTransformer(
         n_modes,
         alpha=alpha,
         tau=tau,
@@ -156,8 +245,5 @@ def vmd(
         max_iter=max_iter,
         include_residual=include_residual,
         solver=solver,
-    ).fit(window)
-    window = check_windows(transformer, window, reset=False)
-    modes = np.empty((1, transformer._n_rows, window.size), float_type(window))
-    (centres,) = transformer._fill(window, modes)
+    ).decompose(as_one_window(signal))
     return modes[0], centres[0]

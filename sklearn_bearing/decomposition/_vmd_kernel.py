@@ -29,11 +29,11 @@ def solve(
     tau: float,
     tol: float,
     max_iter: int,
-) -> tuple[Array, Array]:
+) -> tuple[Array, Array, Array]:
     """Fill ``modes[:, :n_modes]`` with the modes' coefficients, in no set order.
 
-    `spectra` is ``(n_signals, n_times)`` and is overwritten. Return the centres in cycles per
-    sample, and whether each signal converged.
+    `spectra` is ``(n_signals, n_times)`` and is overwritten. Return whether each signal
+    converged, its centres in cycles per sample, and its number of rounds.
     """
     n_signals, n_times = spectra.shape
     stretch = math.sqrt(alpha)
@@ -54,7 +54,7 @@ def solve(
     else:
         modes[:, :n_modes] = 0
     converged = _iterate(spectra, fine_grid, modes, centres, rounds, tau, tol, max_iter)
-    return centres / stretch, converged
+    return converged, centres / stretch, rounds
 
 
 @jit

@@ -1,0 +1,3 @@
+from ._curve import ad_curve as ad_curve
+from ._curve import split_modes as split_modes
+from ._denoiser import ADDenoiser as ADDenoiser

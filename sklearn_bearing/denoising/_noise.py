@@ -1,0 +1,57 @@
+"""How much white noise a signal holds, and how much of it reaches each mode."""
+
+import math
+
+import numpy as np
+import scipy.fft
+from scipy.special import gammainc, gammaincinv
+
+from sklearn_bearing._utils.arrays import Array
+
+N_BANDS = 16
+MIN_BAND_BINS = 16
+# Signals have unit variance here. This keeps ratios to the noise within float32's range.
+LEAST_NOISE = 1e-12
+
+
+def to_spectra(signals: Array) -> Array:
+    """Return DCT coefficients, in which white noise keeps its variance."""
+    return scipy.fft.dct(signals, norm="ortho")
+
+
+def noise_floor(spectra: Array) -> Array:
+    """Estimate each signal's white-noise variance from the quietest bands of its spectrum.
+
+    The second quietest band starts the estimate. It then becomes the mean of the bands within
+    one standard error above it: many if the noise is strong, and one or two if it is weak.
+    """
+    n_signals, n_times = spectra.shape
+    n_bands = min(max(n_times // MIN_BAND_BINS, 1), N_BANDS)
+    width = n_times // n_bands
+    bands = spectra[:, n_times - n_bands * width :].reshape(n_signals, n_bands, width)
+    powers = np.sort(np.vecdot(bands, bands).astype(np.float64) / width)
+
+    # A noise band's power is a gamma variable, which gives the bias of both steps.
+    shape, rank = width / 2, min(1, n_bands - 1)
+    floor = powers[:, rank] * shape / gammaincinv(shape, (rank + 0.7) / (n_bands + 0.4))
+    reach = 1 + 1 / math.sqrt(shape)
+    bias = gammainc(shape + 1, reach * shape) / gammainc(shape, reach * shape)
+    for _ in range(4):
+        quiet = powers <= np.maximum(reach * floor, powers[:, 0])[:, np.newaxis]
+        floor = (powers * quiet).sum(axis=1) / quiet.sum(axis=1) / bias
+    return np.maximum(floor, LEAST_NOISE)
+
+
+def noise_shares(centres: Array, *, alpha: float, n_times: int) -> Array:
+    """Return the share of white noise's variance in each mode and, last, in the residual.
+
+    Converged VMD shares each frequency out in the ratio ``1 / (alpha * (f - centre) ** 2)`` for
+    each mode to 1 for the residual.
+    """
+    n_points = min(n_times, math.ceil(4 * math.sqrt(alpha)) + 32)
+    grid = (np.arange(n_points, dtype=np.float32) + 0.5) / (2 * n_points)
+    weights = np.ones((len(centres), centres.shape[1] + 1, n_points), np.float32)
+    distances = grid - centres[..., np.newaxis].astype(np.float32)
+    weights[:, :-1] = 1 / (float(alpha) * distances**2 + LEAST_NOISE)
+    weights /= weights.sum(axis=1, keepdims=True)
+    return np.maximum(np.vecdot(weights, weights) / n_points, LEAST_NOISE)
