@@ -17,7 +17,7 @@ from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.jit import jit
 
 # Quadrature cells per half-width of a mode's filter.
-CELLS_PER_WIDTH = 2.8
+CELLS_PER_WIDTH = 5.6
 
 
 def solve(
