@@ -62,6 +62,8 @@ def fetch_recordings(
         dataset = source.Dataset(source.build(name, root))
     except KeyError as error:
         raise ValueError(str(error)) from error
+    except RuntimeError as error:
+        raise OSError(f"Cannot download {name}: {' '.join(str(error).split())}") from error
     signals = dataset.metadata()
     signals["label"] = signals["fault"] = signals["fault_type"].str.replace(
         "rolling_element", "ball"

@@ -1,5 +1,6 @@
 """Choose channels by name or number, and check their samples."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -51,19 +52,21 @@ def choose(columns: list[Column], wanted: Channel | Sequence[Channel] | None) ->
 
 
 def _matches(columns: list[Column], channel: Channel) -> list[Column]:
-    if not isinstance(channel, Integral):
-        name = str(channel)
-        for form in (
-            str,
-            fold,
-            without_unit,
-            lambda text: fold(text).replace("/", ".").split(".")[-1],
-        ):
-            if found := [column for column in columns if form(column.name) in (name, fold(name))]:
-                return found
-        if not name.strip().isdecimal():
-            return []
-    return [column for position, column in enumerate(columns) if position == int(channel)]
+    """Match a name exactly, then as a number, then loosely: "DE" finds "X105_DE_time"."""
+    name = str(channel)
+    exact = [column for column in columns if column.name == name]
+    if exact and not isinstance(channel, Integral):
+        return exact
+    if name.strip().isdecimal():
+        return columns[int(name) : int(name) + 1]
+    for spellings in (
+        lambda text: [fold(text)],
+        lambda text: [without_unit(text), re.split("[./]", fold(text))[-1]],
+        lambda text: re.split(r"[\W_]+", fold(text)),
+    ):
+        if found := [column for column in columns if fold(name) in spellings(column.name)]:
+            return found
+    return []
 
 
 def _listed(columns: list[Column]) -> str:

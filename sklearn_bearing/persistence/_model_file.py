@@ -1,0 +1,185 @@
+"""Save and load a fitted model, without pickle."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.utils.validation import check_is_fitted
+
+from sklearn_bearing._utils.files import PathLike
+from sklearn_bearing._utils.reading import parsing, reading
+from sklearn_bearing.persistence._archive import KIND, MAX_BYTES, read_archive, write_archive
+from sklearn_bearing.persistence._decode import MAX_WINDOW_SAMPLES, Decoder
+from sklearn_bearing.persistence._encode import Encoder
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFile:
+    """A model with its header, from :func:`read_model_file`.
+
+    Attributes
+    ----------
+    model : estimator
+        Fitted, and ready to predict.
+    fs : float or None
+        The windows' sampling rate in Hz, if it was given.
+    window_length : int
+        Samples per window.
+    channels : tuple of str
+        One name per channel of a window.
+    meta : dict
+        Whatever else was saved.
+    """
+
+    model: Any
+    fs: float | None
+    window_length: int
+    channels: tuple[str, ...]
+    meta: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        if self.fs is not None and not 0 < self.fs < math.inf:
+            raise ValueError(f"fs must be a positive number of Hz, not {self.fs}.")
+        if not 0 < self.window_length * len(self.channels) <= MAX_WINDOW_SAMPLES:
+            raise ValueError(f"A window must hold 1 to {MAX_WINDOW_SAMPLES:,} samples.")
+
+
+def save_model(
+    model: BaseEstimator,
+    path: PathLike,
+    *,
+    fs: float | None = None,
+    channels: Sequence[str] | None = None,
+    meta: dict[str, Any] | None = None,
+) -> None:
+    """Write a fitted model as a zip of JSON and ``.npy`` arrays.
+
+    An existing file is replaced only once the new one is whole.
+
+    Parameters
+    ----------
+    model : estimator
+        Any of this package's estimators, or a Pipeline or FeatureUnion of them and of
+        scikit-learn's StandardScaler, MinMaxScaler, RobustScaler, PCA,
+        LinearDiscriminantAnalysis, LogisticRegression and SVC.
+    path : path
+        The file to write.
+    fs : float, optional
+        The windows' sampling rate in Hz. The ``predict`` command needs it.
+    channels : sequence of str, optional
+        The channels' names. The default is ``"0"``, ``"1"`` and so on.
+    meta : dict, optional
+        Numbers, text, lists, dicts and arrays to keep with the model.
+
+    Raises
+    ------
+    ValueError
+        If the model is not fitted, or holds something that only a pickle could store.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import numpy as np
+    >>> from sklearn_bearing.decomposition import VMDTransformer
+    >>> from sklearn_bearing.persistence import load_model, save_model
+    >>> path = f"{tempfile.mkdtemp()}/vmd.model"
+    >>> save_model(VMDTransformer(n_modes=3).fit(np.eye(64)), path, fs=12_000)
+    >>> load_model(path)
+    VMDTransformer(n_modes=3)
+    """
+    check_is_fitted(model)
+    encoder = Encoder()
+    tree = encoder.encode(model, "the model")
+    n_channels, length = _window_shape(model)
+    names = (channels,) if isinstance(channels, str) else channels or range(n_channels)
+    if len(names) != n_channels:
+        raise ValueError(f"{len(names)} channel names for a model of {n_channels} channels.")
+    checked = ModelFile(model, fs, length, tuple(map(str, names)), dict(meta or {}))
+    header = {
+        "fs": None if fs is None else float(fs),
+        "window_length": length,
+        "channels": checked.channels,
+        "written_by": {name: version(name) for name in ("sklearn-bearing", "scikit-learn")},
+        "meta": encoder.encode(checked.meta, "meta"),
+    }
+    write_archive(path, header, tree, encoder.arrays)
+
+
+def read_model_file(path: PathLike, *, device: str = "cpu") -> ModelFile:
+    """Load a model with its rate, window length and channels.
+
+    Parameters
+    ----------
+    path : path
+        A file from :func:`save_model` or the ``train`` command.
+    device : str, default="cpu"
+        Where to put any network, wherever it was trained.
+
+    Returns
+    -------
+    ModelFile
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import numpy as np
+    >>> from sklearn_bearing.decomposition import VMDTransformer
+    >>> from sklearn_bearing.persistence import read_model_file, save_model
+    >>> path = f"{tempfile.mkdtemp()}/vmd.model"
+    >>> save_model(VMDTransformer().fit(np.eye(64)), path, fs=12_000)
+    >>> saved = read_model_file(path)
+    >>> saved.fs, saved.window_length
+    (12000.0, 64)
+    """
+    with reading(path, max_bytes=MAX_BYTES) as file:
+        header, tree, arrays = read_archive(file)
+        decoder = Decoder(arrays, device)
+        with parsing(KIND):
+            model = decoder.decode(tree)
+            check_is_fitted(model)
+            channels = tuple(map(str, header["channels"]))
+            if (shape := _window_shape(model)) != (len(channels), header["window_length"]):
+                raise ValueError("the header does not match the model")
+            return ModelFile(
+                model, header["fs"], shape[1], channels, dict(decoder.decode(header["meta"]))
+            )
+
+
+def load_model(path: PathLike, *, device: str = "cpu") -> Any:
+    """Load a fitted model. Nothing in the file is run as code.
+
+    Parameters
+    ----------
+    path : path
+        A file from :func:`save_model` or the ``train`` command.
+    device : str, default="cpu"
+        Where to put any network, wherever it was trained.
+
+    Returns
+    -------
+    estimator
+
+    Raises
+    ------
+    ValueError
+        If the file is cut off, altered, too large, or in a newer format.
+
+    Examples
+    --------
+    >>> from sklearn_bearing.persistence import load_model
+    >>> labels = load_model("pump.model").predict(windows.X)  # doctest: +SKIP
+    """
+    return read_model_file(path, device=device).model
+
+
+def _window_shape(model: Any) -> tuple[int, int]:
+    """Return the channels and times that the model's first real step was fitted on."""
+    if isinstance(model, Pipeline | FeatureUnion):
+        parts = model.steps if isinstance(model, Pipeline) else model.transformer_list
+        return _window_shape(next(part for _, part in parts if isinstance(part, BaseEstimator)))
+    n_channels, length = getattr(model, "window_shape_", None) or (1, model.n_features_in_)
+    return int(n_channels), int(length)

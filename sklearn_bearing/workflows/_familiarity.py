@@ -1,0 +1,54 @@
+"""Whether a recording is like those that a model was trained on.
+
+A machine and its sensor leave their resonances in the spectrum at any load, speed or gain, so the
+peaks and dips of the spectrum tell one rig from another, whatever the model has learnt.
+"""
+
+import numpy as np
+from scipy.fft import rfft
+from scipy.ndimage import gaussian_filter1d
+from scipy.signal.windows import hann
+
+from sklearn_bearing._utils.arrays import Array, with_channel_axis
+
+LEAST_SIMILARITY = 0.55
+
+_SEGMENT = 1024
+_N_BANDS = 64
+# Anti-alias filters, which differ between recorders, shape the rest.
+_USED_BAND = 0.88
+_TREND_BANDS = 8
+_DYNAMIC_RANGE = 1e-10
+# Ripple of this size is chance, so two featureless spectra count as alike.
+_CHANCE_DB = 1.0
+
+
+def band_powers(X: Array) -> Array:
+    """Sum the windows' power spectra into bands, of shape (n_channels, n_bands)."""
+    X = with_channel_axis(X)
+    size = min(_SEGMENT, X.shape[-1])
+    segments = X[..., : X.shape[-1] // size * size].reshape(*X.shape[:2], -1, size)
+    segments = (segments - segments.mean(axis=-1, keepdims=True)) * hann(size, sym=False)
+    power = (np.abs(rfft(segments)) ** 2).sum(axis=(0, 2))
+    used = power[:, size // 256 : 1 + int(_USED_BAND * size / 2)]
+    n_bands = min(_N_BANDS, used.shape[1])
+    edges = np.arange(n_bands + 1) * used.shape[1] // n_bands
+    return np.add.reduceat(used, edges[:-1], axis=1) / np.diff(edges)
+
+
+def similarity(powers: Array, references: Array) -> float:
+    """Compare band powers with the nearest of `references`: 1 is the same shape, 0 unrelated.
+
+    This is the correlation of the two ripples, lowered where one is stronger than the other.
+    """
+    ripple, known = _ripple(powers), _ripple(references)
+    mismatch = np.mean((known - ripple) ** 2, axis=(1, 2))
+    strength = np.mean(known**2 + ripple**2, axis=(1, 2)) + 2 * _CHANCE_DB**2
+    return float(1 - (mismatch / strength).min())
+
+
+def _ripple(powers: Array) -> Array:
+    """Return the levels in dB about their smooth trend, which takes the gain with it."""
+    floor = _DYNAMIC_RANGE * powers.max(axis=-1, keepdims=True) + np.finfo(float).tiny
+    levels = 10 * np.log10(powers + floor)
+    return levels - gaussian_filter1d(levels, _TREND_BANDS, mode="nearest")
