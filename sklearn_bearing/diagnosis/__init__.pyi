@@ -1,0 +1,3 @@
+from ._diagnose import diagnose as diagnose
+from ._result import Diagnosis as Diagnosis
+from ._result import Peak as Peak

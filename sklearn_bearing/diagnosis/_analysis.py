@@ -1,0 +1,109 @@
+"""From a signal and its speed to envelope spectra in true shaft orders."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import fft
+
+from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing.diagnosis._envelopes import FilterBank
+from sklearn_bearing.diagnosis._lines import MAINS_HZ, ForeignLines, find_shaft
+from sklearn_bearing.diagnosis._spectra import PADDING, Spectra, tapered_power
+from sklearn_bearing.geometry import Bearing
+from sklearn_bearing.spectral import Rotation
+
+N_HARMONICS = 3
+SLIP = 0.02
+SPEED_TOLERANCE = 0.04
+# Longer stretches gain nothing: no machine holds its speed to one part in this many.
+SEGMENT_TURNS = 512
+ANGLE_OVERSAMPLING = 8
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Envelope spectra, a row per view of `bank`, and what is known of the shaft."""
+
+    spectra: Spectra
+    bank: FilterBank
+    rpm: float
+    rpm_source: str
+    foreign: ForeignLines
+
+    @property
+    def tolerance(self) -> float:
+        """Return how far from its nominal order a fault may lie, as a share of it."""
+        return SPEED_TOLERANCE if self.rpm_source == "given" else SLIP
+
+
+def analyse_steady(signal: Array, fs: float, rpm: float, bearing: Bearing) -> Analysis:
+    """Analyse a signal taken at a constant speed near `rpm`."""
+    bank = _filter_bank(fs, rpm, bearing)
+    n_segments = int(np.ceil(len(signal) / fs * rpm / 60 / SEGMENT_TURNS))
+    size = fft.prev_fast_len(len(signal) // n_segments, real=True)
+    step = 60 * fs / (rpm * size * PADDING)
+    n_bins = _count_bins(bearing, step)
+    power, raw = np.zeros((len(bank.views), n_bins)), np.zeros((1, n_bins))
+    for start in np.linspace(0, len(signal) - size, n_segments).astype(int):
+        segment = _standardise(signal[start : start + size])
+        power += bank.power(segment, n_bins) / n_segments
+        raw += tapered_power(segment[np.newaxis], n_bins)
+
+    spectra, direct = Spectra.from_power(power, step), Spectra.from_power(raw, step)
+    shown = np.stack([(power / spectra.floor).mean(axis=0), (raw / direct.floor)[0]])
+    speed = find_shaft(Spectra(shown, np.ones_like(shown), step), rpm, bearing, SPEED_TOLERANCE)
+    spectra, rpm = replace(spectra, step=step / (speed or 1)), rpm * (speed or 1)
+    foreign = ForeignLines(MAINS_HZ * 60 / rpm, spectra.resolution)
+    return Analysis(spectra, bank, rpm, "refined" if speed else "given", foreign)
+
+
+def analyse_tracked(
+    signal: Array, fs: float, rotations: list[Rotation], bearing: Bearing
+) -> Analysis:
+    """Analyse a signal by shaft angle, over equal segments of the stretches in which it turns."""
+    longest = max(rotation.turns[-1] for rotation in rotations)
+    turns = longest / np.ceil(longest / SEGMENT_TURNS)
+    segments = [
+        (rotation, index * turns)
+        for rotation in rotations
+        for index in range(int(rotation.turns[-1] / turns + 1e-9))
+    ]
+    quarters = np.linspace(0, turns, 5)
+    seconds = np.diff([rotation.time_at(first + quarters) for rotation, first in segments])
+    rpm = float(60 * turns / 4 / seconds.mean())
+    bank = _filter_bank(fs, rpm, bearing)
+    step = 1 / (turns * PADDING)
+    n_bins = _count_bins(bearing, step)
+    angles = np.linspace(0, turns, fft.next_fast_len(ANGLE_OVERSAMPLING * n_bins // PADDING) + 1)
+    power = np.zeros((len(bank.views), n_bins))
+    for rotation, first in segments:
+        clock = rotation.time_at(first + angles) * fs
+        start = int(clock[0])
+        segment = _standardise(signal[start : int(clock[-1]) + 2])
+        segment = np.pad(segment, (0, fft.next_fast_len(len(segment), real=True) - len(segment)))
+        power += bank.power(segment, n_bins, clock - start) / len(segments)
+
+    spectra = Spectra.from_power(power, step)
+    steady = np.ptp(seconds) < SLIP * seconds.mean()
+    foreign = ForeignLines(MAINS_HZ * 60 / rpm if steady else np.zeros(0), spectra.resolution)
+    return Analysis(spectra, bank, rpm, "tachometer", foreign)
+
+
+def _filter_bank(fs: float, rpm: float, bearing: Bearing) -> FilterBank:
+    fastest = max(bearing.frequencies(rpm).values())
+    if fs < 4 * fastest:
+        raise ValueError(
+            f"At {rpm:g} rpm this bearing's faults repeat at up to {fastest:.0f} Hz, which takes a "
+            f"sampling rate of at least {4 * fastest:.0f} Hz, but fs is {fs:g} Hz."
+        )
+    return FilterBank(fs, narrowest=N_HARMONICS * fastest, cage_hz=bearing.ftf * rpm / 60)
+
+
+def _count_bins(bearing: Bearing, step: float) -> int:
+    """Reach past the last harmonic, with room for its slip and its floor."""
+    return int((1.1 * N_HARMONICS * max(bearing.orders.values()) + 1) / step) + 2 * PADDING
+
+
+def _standardise(signal: Array) -> Array:
+    centred = signal - signal.mean(dtype=np.float64)
+    return (centred / (np.abs(centred).max() or 1)).astype(np.float32)

@@ -1,0 +1,129 @@
+"""Find each fault's family of harmonics among the envelope spectra."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing.diagnosis._analysis import N_HARMONICS, Analysis
+from sklearn_bearing.diagnosis._spectra import LINE_BINS, PADDING
+from sklearn_bearing.geometry import Bearing
+
+HARMONICS = np.arange(1, N_HARMONICS + 1)
+# Power over the floor. Noise passes these once in e**12 and e**8 bins.
+FIRST_PROMINENCE = 12.0
+PROMINENCE = 8.0
+LINE_WIDTH = 0.0025
+HUMP_WIDTH = 0.03
+HUMP_BINS = 24
+FIRST_HUMP_LEVEL = 3.0
+HUMP_LEVEL = 1.5
+
+
+@dataclass(frozen=True)
+class Family:
+    """The harmonics of one order in one view.
+
+    `depths` are shares of the envelope's mean; `sidebands` is the weaker first one's prominence.
+    """
+
+    fault: str
+    view: int
+    order: float
+    prominences: Array
+    depths: Array
+    sidebands: float = 0.0
+    significant: bool = False
+    smeared: bool = False
+
+    @property
+    def depth(self) -> float:
+        """Return the mean depth of the harmonics."""
+        return float(_mean_depth(self.depths))
+
+
+def find_families(analysis: Analysis, bearing: Bearing) -> dict[str, Family]:
+    """Return each fault's deepest significant family, or else its most prominent one."""
+    families = {fault: _find_lines(analysis, bearing, fault) for fault in bearing.orders}
+    hump = _find_humps(analysis, bearing.orders["ball"])
+    if hump and (hump.depth > families["ball"].depth or not families["ball"].significant):
+        families["ball"] = hump
+    return families
+
+
+def sideband_spacing(bearing: Bearing, fault: str) -> float:
+    """Return the order at which a fault passes through the load zone; zero if it does not."""
+    return {"inner": 1.0, "ball": bearing.ftf}.get(fault, 0.0)
+
+
+def prominence_near(analysis: Analysis, views: Array | int, orders: Array) -> Array:
+    """Return the highest prominence within the error of each predicted order."""
+    spectra = analysis.spectra
+    reach = spectra.step + 0.2 * LINE_WIDTH * orders
+    near = orders[..., None] + reach[..., None] * np.linspace(-1, 1, 5)
+    return spectra.prominence(np.asarray(views)[..., None], near).max(axis=-1)
+
+
+def _mean_depth(depths: Array) -> Array:
+    # No harmonic counts for more than the first: a larger one belongs to something else.
+    return np.minimum(depths, depths[..., :1]).mean(axis=-1)
+
+
+def _find_lines(analysis: Analysis, bearing: Bearing, fault: str) -> Family:
+    spectra, nominal = analysis.spectra, bearing.orders[fault]
+    reach = nominal * analysis.tolerance + spectra.resolution / 4
+    views, orders = spectra.peaks(nominal - reach, nominal + reach)
+    if not len(views):
+        return Family(fault, 0, nominal, *np.zeros((2, N_HARMONICS)))
+    rows, harmonics = views[:, None], orders[:, None] * HARMONICS
+    sidebands = np.zeros(len(views))
+    if spacing := sideband_spacing(bearing, fault):
+        either_side = orders[:, None] + [-spacing, spacing]
+        sidebands = prominence_near(analysis, rows, either_side).min(axis=1)
+    own = ~analysis.foreign.include(harmonics)
+    if fault == "ball":
+        # Neither the shaft nor the mains has sidebands at the cage's rate.
+        own |= sidebands[:, None] >= PROMINENCE
+    prominences = own * prominence_near(analysis, rows, harmonics)
+    depths = own * spectra.amplitude(rows, harmonics, LINE_WIDTH * nominal)
+    # One line can be anything; only impacts make a row of harmonics.
+    significant = (prominences[:, 0] >= FIRST_PROMINENCE) & (
+        prominences[:, 1:].max(axis=1) >= PROMINENCE
+    )
+    if significant.any():
+        # Rank by a lower bound, or the noisiest band would win by luck.
+        assured = depths * (1 - 2 / np.sqrt(prominences + 4))
+        best = np.argmax(np.where(significant, _mean_depth(assured), -1))
+    else:
+        best = np.argmax(_mean_depth(np.log1p(prominences)))
+    return Family(
+        fault,
+        int(views[best]),
+        float(orders[best]),
+        prominences[best],
+        depths[best],
+        sidebands=float(sidebands[best]),
+        significant=bool(significant[best]),
+    )
+
+
+def _find_humps(analysis: Analysis, nominal: float) -> Family | None:
+    """Look for a ball's smeared harmonics: its flaw drifts in and out of the rolling path."""
+    spectra = analysis.spectra
+    if 2 * HUMP_WIDTH * nominal < HUMP_BINS * spectra.resolution:
+        return None
+    levels, depths = np.zeros((2, len(spectra.power), N_HARMONICS))
+    for column, harmonic in enumerate(HARMONICS):
+        first, last = (
+            round(harmonic * nominal * (1 + s * HUMP_WIDTH) / spectra.step) for s in (-1, 1)
+        )
+        power, floor = spectra.power[:, first:last:PADDING], spectra.floor[:, first:last:PADDING]
+        # The median ignores sharp lines that cross the hump.
+        levels[:, column] = np.median(power / floor, axis=1) / np.log(2)
+        excess = np.maximum(levels[:, column] - 1, 0) * floor.sum(axis=1) * PADDING
+        depths[:, column] = np.sqrt(excess / LINE_BINS)
+    significant = (levels[:, 0] >= FIRST_HUMP_LEVEL) & (levels[:, 1:].max(axis=1) >= HUMP_LEVEL)
+    if not significant.any():
+        return None
+    best = int(np.argmax(np.where(significant, _mean_depth(depths), -1)))
+    return Family("ball", best, nominal, levels[best], depths[best], significant=True, smeared=True)

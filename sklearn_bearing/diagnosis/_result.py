@@ -1,0 +1,112 @@
+"""A verdict with its evidence."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing.geometry import Bearing
+
+
+@dataclass(frozen=True)
+class Peak:
+    """A line of the envelope spectrum that belongs to a fault's pattern.
+
+    Attributes
+    ----------
+    fault : str
+        Whose pattern.
+    harmonic : int
+        1 for the fault's own frequency, 2 for twice that, and so on.
+    sideband : int
+        0 for the harmonic itself; -1 and 1 for the sidebands below and above it.
+    order : float
+        Cycles per turn of the shaft.
+    frequency : float
+        In Hz, at the diagnosis's `rpm`.
+    depth : float
+        The line's size, as a share of the squared envelope's mean.
+    prominence_db : float
+        Its height over the noise floor.
+    """
+
+    fault: str
+    harmonic: int
+    sideband: int
+    order: float
+    frequency: float
+    depth: float
+    prominence_db: float
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    """What `diagnose` concluded, and the evidence.
+
+    Attributes
+    ----------
+    fault : {"inner", "outer", "ball", "cage", "unclear", "undetected"}
+        ``"unclear"``: something is wrong, but the evidence fits several faults.
+        ``"undetected"``: no fault shows, which does not prove the bearing healthy.
+    reason : str
+        Why, in plain words.
+    scores : dict of str to float
+        Per fault type, how deeply its harmonics modulate the squared envelope: about 1 for bare
+        impacts, 0 if they are lost in noise or are another fault's by-product. Not probabilities.
+    rpm : float
+        The shaft's speed; with a tachometer, its mean over the turns that were analysed.
+    rpm_source : {"refined", "given", "tachometer"}
+        ``"given"`` means that the signal showed no shaft line to refine the speed from.
+    bearing : Bearing
+        The bearing whose faults were sought.
+    band : tuple of two floats
+        The demodulated band that shows the leading evidence best, in Hz.
+    whitened : bool
+        Whether discrete tones were removed before that band was demodulated.
+    orders : ndarray of shape (n_bins,)
+        The axis of `spectrum`, in cycles per turn.
+    spectrum : ndarray of shape (n_bins,)
+        That band's squared envelope spectrum, as shares of the envelope's mean.
+    peaks : tuple of Peak
+        The leading evidence's harmonics and sidebands that stand out in `spectrum`.
+    """
+
+    fault: str
+    reason: str
+    scores: dict[str, float]
+    rpm: float
+    rpm_source: str
+    bearing: Bearing
+    band: tuple[float, float]
+    whitened: bool
+    orders: Array = field(repr=False)
+    spectrum: Array = field(repr=False)
+    peaks: tuple[Peak, ...] = field(repr=False)
+
+    @property
+    def frequencies(self) -> Array:
+        """The axis of `spectrum` in Hz, at `rpm`."""
+        return self.orders * self.rpm / 60
+
+    @property
+    def harmonics(self) -> tuple[Peak, ...]:
+        """The `peaks` that are no sidebands."""
+        return tuple(peak for peak in self.peaks if not peak.sideband)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return all but the spectrum, in the types that JSON holds.
+
+        Returns
+        -------
+        dict
+        """
+        return {
+            "fault": self.fault,
+            "reason": self.reason,
+            "scores": dict(self.scores),
+            "rpm": self.rpm,
+            "rpm_source": self.rpm_source,
+            "bearing": asdict(self.bearing),
+            "band": list(self.band),
+            "whitened": self.whitened,
+            "peaks": [asdict(peak) for peak in self.peaks],
+        }
