@@ -1,8 +1,8 @@
-"""Sifting, in float64. Nothing is allocated after the start of a call.
+"""Sifting, in float64. Nothing is allocated inside the loop over sifts.
 
-Maxima and minima alternate, so one list holds both. Envelope 0 runs through its even entries
-and envelope 1 through its odd ones. Indices are unsigned in the hot loops, where numba would
-otherwise test each for being negative.
+Maxima and minima alternate, so one list of knots holds both envelopes: a knot's neighbours on
+its own envelope stand two entries away. Computed indices are unsigned in the hot loops, where
+numba would otherwise test each for being negative.
 """
 
 import numpy as np
@@ -17,109 +17,112 @@ ENERGY_SHARE = 0.2
 EXTREMA_PER_EXCEPTION = 2000
 # What is left of a unit-variance signal below this mean square is rounding error.
 NEGLIGIBLE_POWER = 1e-20
+# Mirror images at each end: two per envelope.
 N_MIRRORED = 4
-ONE = np.uint64(1)
 
 
 def solve(signals: Array, modes: Array, *, n_modes: int, n_sifts: int | None) -> Array:
     """Fill ``modes[:, :n_modes]`` with IMFs, and return whether each signal met the stop rule."""
-    n_times = signals.shape[1]
-    n_knots = n_times // 2 + N_MIRRORED + 2
-    workspace = (
+    n_signals, n_times = signals.shape
+    rest, imf = np.empty((2, n_times))
+    scratch = (
         np.empty(n_times, np.int64),
-        np.empty(2, np.int64),
-        np.empty((2, 2, n_knots)),
-        np.empty((4, 2, n_knots)),
-        np.empty((2, n_knots, 5)),
-        np.zeros((n_times, 2), np.uint8),
+        np.empty(n_times, np.uint8),
+        np.empty((9, n_times + 2 * N_MIRRORED)),
     )
-    converged = np.ones(len(signals), bool)
-    modes[:, :n_modes] = 0
-    for row, signal in enumerate(signals):
-        rest = signal.astype(np.float64)
+    converged = np.ones(n_signals, bool)
+    for row in range(n_signals):
+        rest[:] = signals[row]
         for k in range(n_modes):
-            imf = rest.copy()
-            sifts = _sift(imf, n_sifts or 0, *workspace)
+            sifts = _extract_imf(rest, imf, int(n_sifts or 0), *scratch)
             if sifts == 0:
+                modes[row, k:n_modes] = 0
                 break
-            converged[row] &= n_sifts is not None or sifts < MAX_SIFTS
             modes[row, k] = imf
-            rest -= imf
+            if n_sifts is None and sifts == MAX_SIFTS:
+                converged[row] = False
     return converged
 
 
 @jit
-def _sift(
-    imf: Array,
-    n_sifts: int,
-    extrema: Array,
-    counts: Array,
-    knots: Array,
-    system: Array,
-    pieces: Array,
-    starts: Array,
+def _extract_imf(
+    rest: Array, imf: Array, n_sifts: int, extrema: Array, starts: Array, table: Array
 ) -> int:
-    """Turn `imf` into its first IMF and return the number of sifts, or 0 if it is a trend."""
-    if _energy(imf) < NEGLIGIBLE_POWER * len(imf):
+    """Move the first IMF of `rest` to `imf`. Return the number of sifts, or 0 for a trend."""
+    energy = 0.0
+    for i in range(len(rest)):
+        imf[i] = rest[i]
+        energy += rest[i] * rest[i]
+    if energy < NEGLIGIBLE_POWER * len(rest):
         return 0
-    settled = False
-    limit = n_sifts if n_sifts else MAX_SIFTS
-    for sift in range(limit):
-        n_extrema = _find_extrema(imf, extrema)
-        if n_extrema < 3:
+    settled, sifts = False, 0
+    while sifts < (n_sifts if n_sifts else MAX_SIFTS):
+        found = extrema[: _find_extrema(imf, extrema)]
+        if len(found) < 3:
             return 0
-        _place_knots(imf, extrema, n_extrema, knots, counts)
-        balanced = n_sifts == 0 and _is_balanced(imf, extrema, n_extrema)
+        balanced = n_sifts == 0 and _is_balanced(imf, found)
         if settled and balanced:
-            return sift
-        allowance = ENERGY_SHARE * _energy(imf) if balanced else 0.0
-        _solve_slopes(knots, counts, system)
-        settled = _subtract_mean(imf, knots, counts, system[3], pieces, starts) < allowance
-    return limit
-
-
-@jit
-def _energy(x: Array) -> float:
-    total = 0.0
-    for i in range(len(x)):
-        total += x[i] * x[i]
-    return total
+            break
+        times, values = _place_knots(imf, found, table[7], table[8])
+        _solve_slopes(times, values, table)
+        _add_envelopes(times, values, table)
+        envelopes = table[0]
+        _evaluate(times, table[3:], starts, envelopes)
+        energy = removed = 0.0
+        for i in range(len(imf)):
+            mean = envelopes[i] / 2
+            energy += imf[i] * imf[i]
+            removed += mean * mean
+            imf[i] -= mean
+        settled = balanced and removed < ENERGY_SHARE * energy
+        sifts += 1
+    for i in range(len(rest)):
+        rest[i] -= imf[i]
+    return sifts
 
 
 @jit
 def _find_extrema(x: Array, extrema: Array) -> int:
-    """List the extrema without branching on the slope. A flat run counts once, at its middle."""
-    n_times = np.uint64(len(x))
-    run = ONE
-    while run < n_times and x[run] == x[0]:
-        run += ONE
-    if run == n_times:
+    """List the extrema without branching on the slope, and return their number."""
+    if len(x) < 3:
         return 0
-    was_rising = x[run] > x[0]
-    count = np.uint64(0)
-    previous = x[run]
-    for i in range(run + ONE, n_times):
-        value = x[i]
-        if value != previous:
-            rising = value > previous
-            extrema[count] = run + i - ONE
-            count += np.uint64(rising != was_rising)
-            was_rising, run, previous = rising, i, value
-    for j in range(count):
-        # Halve "first plus last sample", rounding to even so that neither side is favoured.
-        extrema[j] = (extrema[j] + ((extrema[j] >> 1) & 1)) >> 1
+    count, value, was_rising = np.uint64(0), x[1], x[1] > x[0]
+    if value == x[0]:
+        return _find_extrema_of_runs(x, extrema)
+    for i in range(len(x) - 2):
+        following = x[i + 2]
+        if following == value:
+            return _find_extrema_of_runs(x, extrema)
+        rising = following > value
+        extrema[count] = i + 1
+        count += np.uint64(rising != was_rising)
+        value, was_rising = following, rising
     return int(np.int64(count))
 
 
 @jit
-def _is_balanced(x: Array, extrema: Array, n_extrema: int) -> bool:
+def _find_extrema_of_runs(x: Array, extrema: Array) -> int:
+    """List the extrema of a signal with flat runs, each of which counts once, at its middle."""
+    count = start = 0
+    for i in range(len(x) - 1):
+        if x[i + 1] != x[i]:
+            if start > 0 and (x[i] > x[start - 1]) == (x[i] > x[i + 1]):
+                # Round the middle to even, so that neither side is favoured.
+                extrema[count] = (start + i + ((start + i) >> 1 & 1)) >> 1
+                count += 1
+            start = i + 1
+    return count
+
+
+@jit
+def _is_balanced(x: Array, extrema: Array) -> bool:
     """Tell whether maxima lie above zero and minima below."""
     sign = 1.0 if x[extrema[0]] > x[extrema[1]] else -1.0
     exceptions = 0
-    for j in range(n_extrema):
+    for j in range(len(extrema)):
         exceptions += sign * x[np.uint64(extrema[j])] < 0
         sign = -sign
-    return exceptions <= n_extrema // EXTREMA_PER_EXCEPTION
+    return exceptions <= len(extrema) // EXTREMA_PER_EXCEPTION
 
 
 @jit
@@ -133,123 +136,106 @@ def _choose_mirror(x: Array, inward: Array, end: int) -> tuple[int, int]:
         return end, -1
     # Both envelopes must reach past the end, so the shorter reach decides.
     shorter = inward[N_MIRRORED - 1 if len(inward) > N_MIRRORED else len(inward) - 2]
-    if abs(shorter - nearest) >= abs(nearest - end):
+    if (shorter - nearest) ** 2 >= (nearest - end) ** 2:
         return nearest, 1
     return end, 0
 
 
 @jit
-def _place_knots(x: Array, extrema: Array, n_extrema: int, knots: Array, counts: Array) -> None:
-    """Write both envelopes' times and values: the extrema, and two mirror images at each end."""
-    last = len(x) - 1
-    counts[0] = counts[1] = 0
+def _place_knots(x: Array, extrema: Array, times: Array, values: Array) -> tuple[Array, Array]:
+    """Write the extrema and their mirror images at each end, and return what was written."""
+    n_extrema, count = len(extrema), 0
     for side in range(2):
-        end, step = (last, -1) if side else (0, 1)
-        inward = extrema[:n_extrema][::step]
-        axis, first = _choose_mirror(x, inward, end)
-        for image in range(N_MIRRORED):
-            entry = first + (image if side else N_MIRRORED - 1 - image)
-            if entry < n_extrema:
-                source = inward[entry] if entry >= 0 else end
-                envelope = (n_extrema - 1 - entry if side else entry) & 1
-                knots[0, envelope, counts[envelope]] = 2 * axis - source
-                knots[1, envelope, counts[envelope]] = x[source]
-                counts[envelope] += 1
+        inward = extrema[:: -1 if side else 1]
+        axis, first = _choose_mirror(x, inward, side * (len(x) - 1))
+        # Mirrored from entry 0, an extremum would follow its own image: swapping the images in
+        # pairs keeps the envelopes alternating.
+        swap = 1 if first == 0 else 0
+        n_images = (n_extrema - first) & ~swap if n_extrema - first < N_MIRRORED else N_MIRRORED
+        for image in range(n_images):
+            entry = first + ((image if side else n_images - 1 - image) ^ swap)
+            source = inward[entry] if entry >= 0 else axis
+            times[count], values[count] = 2 * axis - source, x[source]
+            count += 1
         if side == 0:
-            for envelope in range(2):
-                count = np.uint64(counts[envelope])
-                for j in range(envelope, n_extrema, 2):
-                    source = extrema[np.uint64(j)]
-                    knots[0, envelope, count] = source
-                    knots[1, envelope, count] = x[np.uint64(source)]
-                    count += ONE
-                counts[envelope] = count
+            for j in range(n_extrema):
+                times[np.uint64(count + j)] = extrema[j]
+                values[np.uint64(count + j)] = x[np.uint64(extrema[j])]
+            count += n_extrema
+    return times[:count], values[:count]
 
 
 @jit
-def _solve_slopes(knots: Array, counts: Array, system: Array) -> None:
-    """Leave in ``system[3]`` the slopes of both not-a-knot splines at their knots."""
-    lower, diagonal, upper, right = system[0], system[1], system[2], system[3]
-    size = counts[0] if counts[0] > counts[1] else counts[1]
-    for e in range(2):
-        times, values, count = knots[0, e], knots[1, e], counts[e]
-        for j in range(count - 2):
-            before, after = times[j + 1] - times[j], times[j + 2] - times[j + 1]
-            rise_before, rise_after = values[j + 1] - values[j], values[j + 2] - values[j + 1]
-            lower[e, j + 1] = after
-            diagonal[e, j + 1] = 2 * (before + after)
-            upper[e, j + 1] = before
-            right[e, j + 1] = (
-                3 * (after * after * rise_before + before * before * rise_after) / (before * after)
-            )
-        for side in range(2):
-            j, step = (count - 1, -1) if side else (0, 1)
-            near, far = times[j + step] - times[j], times[j + 2 * step] - times[j + step]
-            slope = (values[j + step] - values[j]) / near
-            next_slope = (values[j + 2 * step] - values[j + step]) / far
-            span = near + far
-            own, other = far, span
-            total = ((near + 2 * span) * far * slope + near * near * next_slope) / span
-            if count == 3:  # Too few knots for not-a-knot: the spline is natural.
-                own, other, total = 2.0, 1.0, 3 * slope
-            lower[e, j], upper[e, j] = side * other, (1 - side) * other
-            diagonal[e, j], right[e, j] = own, total
-        for j in range(count, size):
-            lower[e, j], diagonal[e, j], upper[e, j], right[e, j] = 0, 1, 0, 0
-
-    # Each step waits for a division, so the two eliminations run side by side.
-    upper_0 = upper_1 = right_0 = right_1 = 0.0
-    for j in range(size):
-        inverse_0 = 1 / (diagonal[0, j] - lower[0, j] * upper_0)
-        inverse_1 = 1 / (diagonal[1, j] - lower[1, j] * upper_1)
-        upper[0, j] = upper_0 = upper[0, j] * inverse_0
-        upper[1, j] = upper_1 = upper[1, j] * inverse_1
-        right[0, j] = right_0 = (right[0, j] - lower[0, j] * right_0) * inverse_0
-        right[1, j] = right_1 = (right[1, j] - lower[1, j] * right_1) * inverse_1
-    for back in range(2, size + 1):
-        i = np.uint64(size - back)
-        right[0, i] = right_0 = right[0, i] - upper[0, i] * right_0
-        right[1, i] = right_1 = right[1, i] - upper[1, i] * right_1
-
-
-@jit
-def _subtract_mean(
-    x: Array, knots: Array, counts: Array, slopes: Array, pieces: Array, starts: Array
-) -> float:
-    """Subtract the mean of the envelopes from `x`, and return that mean's energy.
-
-    `starts` flags the samples at which an envelope enters its next cubic; it is left all zero.
-    """
-    n_times = len(x)
-    for e in range(2):
-        times, values = knots[0, e], knots[1, e]
-        for j in range(counts[e] - 1):
-            inverse = 1 / (times[j + 1] - times[j])
-            chord = (values[j + 1] - values[j]) * inverse
-            bend = (slopes[e, j] + slopes[e, j + 1] - 2 * chord) * inverse
-            pieces[e, j, 0] = times[j]
-            pieces[e, j, 1] = values[j]
-            pieces[e, j, 2] = slopes[e, j]
-            pieces[e, j, 3] = (chord - slopes[e, j]) * inverse - bend
-            pieces[e, j, 4] = bend * inverse
-        for j in range(1, counts[e] - 1):
-            start = int(times[np.uint64(j)])
-            if start < n_times:
-                starts[np.uint64(start if start > 0 else 0), e] += 1
-
-    one, two = pieces[0], pieces[1]
-    j = k = np.uint64(0)
-    time = energy = 0.0
-    for i in range(n_times):
-        j += starts[i, 0]
-        k += starts[i, 1]
-        starts[i, 0] = starts[i, 1] = 0
-        s, t = time - one[j, 0], time - two[k, 0]
-        mean = 0.5 * (
-            (one[j, 1] + s * (one[j, 2] + s * (one[j, 3] + s * one[j, 4])))
-            + (two[k, 1] + t * (two[k, 2] + t * (two[k, 3] + t * two[k, 4])))
+def _solve_slopes(times: Array, values: Array, table: Array) -> None:
+    """Leave in ``table[0]`` the slopes of both not-a-knot splines at their knots."""
+    right, lower, diagonal, upper = table[0], table[1], table[2], table[3]
+    n_knots = len(times)
+    for j in range(n_knots - 4):
+        before, after = times[j + 2] - times[j], times[j + 4] - times[j + 2]
+        rise_before, rise_after = values[j + 2] - values[j], values[j + 4] - values[j + 2]
+        lower[j + 2], diagonal[j + 2], upper[j + 2] = after, 2 * (before + after), before
+        right[j + 2] = (
+            3 * (after * after * rise_before + before * before * rise_after) / (before * after)
         )
-        x[i] -= mean
-        energy += mean * mean
-        time += 1
-    return energy
+    for corner in range(4):
+        side = corner // 2
+        j, step = (n_knots - 4 + corner, -2) if side else (corner, 2)
+        near, far = times[j + step] - times[j], times[j + 2 * step] - times[j + step]
+        chord = (values[j + step] - values[j]) / near
+        next_chord = (values[j + 2 * step] - values[j + step]) / far
+        own, other = far, near + far
+        total = ((near + 2 * other) * far * chord + near * near * next_chord) / other
+        if not 0 <= j + 3 * step < n_knots:  # Three knots are too few: the spline is natural.
+            own, other, total = 2.0, 1.0, 3 * chord
+        lower[j], diagonal[j], upper[j], right[j] = side * other, own, (1 - side) * other, total
+
+    # A row depends on the one two before it, so the envelopes' divisions overlap in time.
+    upper_1 = upper_2 = right_1 = right_2 = 0.0
+    for j in range(n_knots):
+        pivot = diagonal[j] - lower[j] * upper_2
+        upper_1, upper_2 = upper[j] / pivot, upper_1
+        right_1, right_2 = (right[j] - lower[j] * right_2) / pivot, right_1
+        upper[j], right[j] = upper_1, right_1
+    for back in range(1, n_knots + 1):
+        i = np.uint64(n_knots - back)
+        right_1, right_2 = right[i] - upper[i] * right_2, right_1
+        right[i] = right_1
+
+
+@jit
+def _add_envelopes(times: Array, values: Array, table: Array) -> None:
+    """Write to ``table[3:7]`` the cubic that the envelopes sum to from each knot to the next."""
+    slopes, square, cube = table[0], table[1], table[2]
+    for j in range(len(times) - 2):
+        inverse = 1 / (times[j + 2] - times[j])
+        chord = (values[j + 2] - values[j]) * inverse
+        bend = (slopes[j] + slopes[j + 2] - 2 * chord) * inverse
+        square[j] = (chord - slopes[j]) * inverse - bend
+        cube[j] = bend * inverse
+    # Two loops, as one with four outputs does not vectorise.
+    for j in range(len(times) - 3):
+        s = times[j + 1] - times[j]
+        other = values[j] + s * (slopes[j] + s * (square[j] + s * cube[j]))
+        table[3, j + 1] = values[j + 1] + other
+        table[4, j + 1] = slopes[j + 1] + slopes[j] + s * (2 * square[j] + 3 * s * cube[j])
+    for j in range(len(times) - 3):
+        table[5, j + 1] = square[j + 1] + square[j] + 3 * (times[j + 1] - times[j]) * cube[j]
+        table[6, j + 1] = cube[j + 1] + cube[j]
+
+
+@jit
+def _evaluate(times: Array, cubics: Array, starts: Array, out: Array) -> None:
+    """Evaluate piecewise cubics at each sample. Flags in `starts` stand in for a search."""
+    for i in range(len(starts)):
+        starts[i] = 0
+    j = np.uint64(0)
+    for knot in range(len(times)):
+        start = np.int64(times[knot])
+        if start <= 0:
+            j = np.uint64(knot)
+        elif start < len(starts) - 1:
+            starts[np.uint64(start)] = 1
+    for i in range(len(starts)):
+        j += starts[i]
+        s = i - times[j]
+        out[i] = cubics[0, j] + s * (cubics[1, j] + s * (cubics[2, j] + s * cubics[3, j]))
