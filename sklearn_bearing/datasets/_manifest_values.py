@@ -10,7 +10,7 @@ from sklearn_bearing.datasets._manifest_table import Table
 
 _TEXT = {"file", "label", "fault", "channel", "tachometer", "bearing_id"}
 _NUMBERS = {"fs", "rpm", "pulses_per_turn"}
-_UNKNOWN = {"nan", "n/a", "na", "#n/a", "-", "?"}
+_UNKNOWN = {"nan", "n/a", "na", "#n/a", "#div/0!", "#ref!", "#value!", "-", "?"}
 
 
 def typed_rows(table: Table, decimal: str | None) -> dict[int, dict[str, Any]]:

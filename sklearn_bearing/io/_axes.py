@@ -1,5 +1,6 @@
 """Tell a table's time and index columns from its channels, and read the rate from them."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -44,7 +45,10 @@ def separate_axes(columns: list[Column], fs: float | None) -> list[Column]:
 
 
 def _is_empty(column: Column) -> bool:
-    return bool(np.isnan(column.values).all())
+    """Whether a column holds no number, not even one in a form that could not be read."""
+    return bool(np.isnan(column.values).all()) and not re.search(
+        r"[1-9]|0[.,]", column.first_non_number
+    )
 
 
 def _rises(values: Array) -> bool:
@@ -89,6 +93,8 @@ def across_midnight(seconds: Array) -> Array:
 
 def _axis_rate(axis: Column, known_fs: float | None) -> Rate | None:
     name = f"the column {axis.name!r}" if axis.name else "the time column"
+    if axis.first_non_number:
+        raise ValueError(f"{name} holds {axis.first_non_number!r}, which is not a time.")
     measured = clock_step(np.asarray(axis.values), name)
     if measured is None:
         return None

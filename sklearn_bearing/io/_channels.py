@@ -31,7 +31,7 @@ def name_channels(columns: list[Column]) -> list[Column]:
 def choose(columns: list[Column], wanted: Channel | Sequence[Channel] | None) -> list[Column]:
     """Return the wanted channels in the order asked, or all the waveforms."""
     if not columns:
-        raise ValueError("holds no channel of samples.")
+        raise ValueError("holds no samples. It may be cut off.")
     if wanted is None:
         longest = max(len(column.values) for column in columns)
         return [column for column in columns if len(column.values) >= _MINOR_LENGTH * longest]

@@ -44,6 +44,10 @@ def clock_step(times: Array, name: str) -> tuple[float, float] | None:
             f"{name} has a gap before sample {ticks[at + 1] + 1}: it jumps by {jumps[at]:.6g}, "
             f"where the usual step is {np.median(jumps):.6g}. Samples are missing."
         )
+    if coarse:
+        # A rounded time ticks halfway between two readings, whatever its resolution there.
+        times, ticks = times[1:] - jumps / 2 - jumps[0] / 2, ticks[1:]
+        step = times[-1] / (ticks[-1] - ticks[0])
     drift = np.abs(times - (ticks - ticks[0]) * step).max()
     if drift > max(1.001 * resolution.max(), _MAX_DRIFT * times[-1]):
         raise ValueError(f"{name} is not evenly spaced: the rate changes, or samples are missing.")

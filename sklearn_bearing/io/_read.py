@@ -94,9 +94,10 @@ def read_recording(
         chosen = choose(
             columns if channel is not None else [c for c in columns if c not in pulses], channel
         )
+        signal = stack(chosen)
         rate = settle_rate([rate for column in chosen + pulses for rate in column.rates], fs)
         return Recording(
-            stack(chosen),
+            signal,
             rate,
             tuple(column.name for column in chosen),
             {"recording": file.name},

@@ -16,7 +16,7 @@ from sklearn_bearing.io._contents import Column, split_matrix
 from sklearn_bearing.io._limits import MAX_CHANNELS, check_samples
 from sklearn_bearing.io._names import names_time
 from sklearn_bearing.io._text_header import column_names, header_length, header_rates
-from sklearn_bearing.io._text_layout import SPACES, Layout, find_layout, split
+from sklearn_bearing.io._text_layout import MISSING, SPACES, Layout, find_layout, split
 
 _HEAD_BYTES = 1 << 17
 _CHUNK_CELLS = 1 << 20
@@ -26,7 +26,7 @@ def read_text(path: Path) -> list[Column]:
     """List the columns of numbers and times of a table, below any header lines."""
     with path.open("rb") as file:
         head, encoding = decode(file.read(_HEAD_BYTES))
-    if "\0" in head:
+    if head.count("\0") > len(head) / 100:
         raise ValueError(f"is not text, and {path.suffix!r} is not a known binary format.")
     lines = re.split(r"\r\n|\r|\n", head)
     if path.stat().st_size > _HEAD_BYTES and len(lines) > 1:
@@ -79,7 +79,6 @@ def _chunks(path: Path, encoding: str, layout: Layout) -> Iterator[pd.DataFrame]
             skipinitialspace=True,
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
             low_memory=False,
             chunksize=_CHUNK_CELLS // len(layout.kinds),
         )
@@ -91,15 +90,15 @@ def _read_columns(path: Path, encoding: str, layout: Layout, names: list[str]) -
     non_numbers: dict[int, str] = {}
     filled = []
     for chunk in _chunks(path, encoding, layout):
-        filled.append(chunk.notna().any(axis=1).to_numpy())
+        filled.append(_holds_samples(chunk))
         for at, kind in kinds.items():
             cells = chunk[at]
             values = _time_of_day(cells) if kind == "time" else _numbers(cells, layout.decimal)
             parts[at].append(values)
-            if len(unread := cells[np.isnan(values) & cells.notna()]):
+            if len(unread := cells[np.isnan(values) & cells.notna() & filled[-1]]):
                 non_numbers.setdefault(at, str(unread.iloc[0])[:40])
     keep = np.concatenate(filled)
-    # Rows of bare separators may be lost samples, unless they end the file or a clock can tell.
+    # Rows without samples may be lost samples, unless they end the file or a clock can tell.
     if not _has_clock(layout, names):
         keep = np.logical_or.accumulate(keep[::-1])[::-1]
     columns = []
@@ -108,6 +107,16 @@ def _read_columns(path: Path, encoding: str, layout: Layout, names: list[str]) -
         values = across_midnight(values) if kind == "time" else values
         columns.append(Column(names[at], values, (), kind == "time", non_numbers.get(at, "")))
     return columns
+
+
+def _holds_samples(chunk: pd.DataFrame) -> Array:
+    """Mark the rows that are neither bare separators nor a remark, such as "End of file"."""
+    holds = chunk.notna().any(axis=1).to_numpy(copy=True)
+    if chunk[0].dtype.kind not in "iuf":
+        lone = np.flatnonzero(holds & chunk.iloc[:, 1:].isna().all(axis=1))
+        cells = map(str, chunk[0].iloc[lone])
+        holds[lone] = [bool(re.search(r"\d", cell) or MISSING.fullmatch(cell)) for cell in cells]
+    return holds
 
 
 def _has_clock(layout: Layout, names: list[str]) -> bool:

@@ -27,7 +27,7 @@ _UNITS = {
 _STATEMENT = re.compile(
     r"""(?P<key>[^\W\d][^\d:=,;\t"]{0,60}?)(?P<joint>[\s:=,;"]{1,40})
     (?P<value>\d{1,3}([ ']\d{3})+(?!\d)|\d*[.,]?\d[\d.,]*(e[-+]?\d+)?)
-    [\s,;"(\[]{0,4}(?P<unit>[^\W\d]*)""",
+    (?=[\s,;"(\[]{0,4}(?P<unit>[^\W\d]*))""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LENGTH_KEYS = {"blocksize", "samples", "numberofsamples", "samplecount", "numberofpoints"}

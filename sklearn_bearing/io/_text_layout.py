@@ -4,10 +4,10 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import Literal
 
-from sklearn_bearing._utils.numerals import decimal_mark, is_ambiguous, is_number
+from sklearn_bearing._utils.numerals import decimal_mark, is_ambiguous, is_number, to_number
 
 Kind = Literal["number", "time", "text"]
 SPACES = r"\s+"
@@ -16,7 +16,7 @@ _SAMPLE_LINES = 200
 _TIME_STAMP = re.compile(
     r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[ T_])?\d\d?:\d\d:\d\d([.,]\d+)? ?(Z|[-+][\d:]+)?"
 )
-_MISSING = re.compile(r"|[-+]?(nan|inf|infinity)|n/?a|null|#[a-z/0]+[!?]?|-+", re.IGNORECASE)
+MISSING = re.compile(r"|[-+]?(nan|inf|infinity)|n/?a|null|#[a-z/0]+[!?]?|-+", re.IGNORECASE)
 _FRACTION = re.compile(r"\d[.,]\d")
 _NO_TABLE = "holds no table of numbers."
 
@@ -59,6 +59,11 @@ def find_layout(lines: list[str]) -> Layout:
     rows = [split(line, delimiter) for line in lines[start : start + _SAMPLE_LINES]]
     if _numbers_its_columns(rows):
         start, rows = start + 1, rows[1:]
+    usual = Counter(map(len, sample_rows)).most_common(1)[0][0]
+    if longer := [row for row in rows + sample_rows if any(map(is_number, row[usual:]))]:
+        raise ValueError(
+            f"is not one regular table: most rows have {usual} cells, but one is {longer[0][:9]}."
+        )
     kinds += ["text"] * (max(map(len, rows)) - len(kinds))
     return Layout(delimiter, _decimal(sample_rows + rows), kinds, start, rows)
 
@@ -78,7 +83,7 @@ def _delimiter(sample: list[str]) -> str:
 
 
 def _kind(cells: tuple[str, ...]) -> Kind:
-    present = [cell for cell in cells if not _MISSING.fullmatch(cell)]
+    present = [cell for cell in cells if not MISSING.fullmatch(cell)]
     if sum(bool(_TIME_STAMP.fullmatch(cell)) for cell in present) > len(present) / 2:
         return "time"
     # A number in an odd form, such as "0.2 g", must be reported, not skipped as a remark.
@@ -92,30 +97,34 @@ def _filled_width(cells: list[str]) -> int:
 
 
 def _is_data(cells: list[str], kinds: list[Kind], width: int) -> bool:
+    """Whether a line is a row of the table, even a flawed one, which must not pass for a header."""
     values = [cell for cell, kind in zip(cells, kinds, strict=False) if kind != "text"]
+    if (
+        len(cells) == width == 1
+        and re.search("[a-z]", cells[0].lower())
+        and MISSING.fullmatch(cells[0])
+    ):
+        return True
+    patterns = (MISSING.fullmatch, _TIME_STAMP.fullmatch, _FRACTION.search, is_number)
     return (
         len(cells) >= width
         and any(map(is_number, values))
-        and all(
-            is_number(cell)
-            or _MISSING.fullmatch(cell)
-            or _TIME_STAMP.fullmatch(cell)
-            or _FRACTION.search(cell)
-            for cell in values
-        )
-    ) or (len(cells) == width == 1 and cells[0].lower() == "nan")
+        and all(any(fits(cell) for fits in patterns) for cell in values)
+    )
 
 
 def _numbers_its_columns(rows: list[list[str]]) -> bool:
     """Whether the first row is pandas' default header, ``0,1,2``, above fractions."""
     names = [cell for cell in rows[0] if cell]
-    return (
-        len(rows) > 1
-        and len(rows[0]) > 1
-        and names == [str(number) for number in range(len(names))]
-        and (not rows[0][0] or len(names) > 1)
-        and all(_FRACTION.search(cell) for cell in rows[1][-len(names) :])
-    )
+    below = [row for row in rows[1:9] if len(row) == len(rows[0])]
+    if not below or names != [str(number) for number in range(len(names))]:
+        return False
+    if len(rows[0]) == 1:
+        # Only Python writes this many digits, and it would have written a sample as "0.0".
+        return any(re.search(r"[1-9]\d{15}", row[0].replace(".", "")) for row in below)
+    firsts = [to_number(row[0].replace(",", "."), ".") for row in [rows[0], *below]]
+    starts_a_clock = all(earlier < later for earlier, later in pairwise(firsts))
+    return not starts_a_clock and all(map(_FRACTION.search, below[0][-len(names) :]))
 
 
 def _decimal(rows: list[list[str]]) -> str:

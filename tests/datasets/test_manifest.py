@@ -1,0 +1,103 @@
+import unicodedata
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from sklearn_bearing.datasets import load_manifest
+
+SIGNAL = np.random.default_rng(0).normal(size=(2, 64))
+CLEAN = "file,label,fs,load,rpm\nraw/a.npy,Außenring,2000,0.5,1772\nraw/b.npy,007,2000,1,1750\n"
+META = [
+    {"recording": "raw/a.npy", "label": "Außenring", "load": 0.5, "rpm": 1772},
+    {"recording": "raw/b.npy", "label": "007", "load": 1, "rpm": 1750},
+]
+
+
+@pytest.fixture
+def load(tmp_path):
+    (tmp_path / "raw").mkdir()
+    for name in "a", "b", unicodedata.normalize("NFD", "é"):
+        np.save(tmp_path / f"raw/{name}.npy", SIGNAL)
+
+    def load(text, encoding="utf-8", **options):
+        (tmp_path / "list.csv").write_bytes(text.encode(encoding))
+        return load_manifest(tmp_path / "list.csv", **options)
+
+    return load
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN, "utf-8-sig"),
+        (CLEAN.replace(",", "\t").replace("\n", "\r\n"), "utf-16"),
+        (CLEAN.replace(",", ";").replace("0.5", "0,5").replace("/", "\\"), "cp1252"),
+        (CLEAN.replace("file,label,fs,load,rpm", " File ,LABEL,Fs (Hz),Load,RPM"), "utf-8"),
+        ("Pumps, January\n\n" + CLEAN.replace("\n", ",\n") + ",,,\n", "utf-8"),
+        (CLEAN.replace("2000", '"2,000"').replace("1772", "1772.0"), "utf-8"),
+    ],
+)
+def test_every_spelling_gives_the_same_recordings(load, text, encoding):
+    recordings = load(text, encoding)
+    assert [recording.meta for recording in recordings] == META
+    assert {recording.fs for recording in recordings} == {2000}
+
+
+def test_xlsx_with_the_table_on_a_later_sheet(load, tmp_path):
+    pytest.importorskip("openpyxl")
+    load(CLEAN)
+    with pd.ExcelWriter(tmp_path / "list.xlsx") as book:
+        pd.DataFrame({"notes": ["none"]}).to_excel(book, sheet_name="notes")
+        pd.read_csv(tmp_path / "list.csv").to_excel(book, sheet_name="files", startrow=2)
+    assert [recording.meta for recording in load_manifest(tmp_path / "list.xlsx")] == META
+
+
+def test_words_stay_words_and_blanks_are_unknown(load):
+    text = "file,label,Bearing ID,Site,rpm\nraw/a.npy,None,01,=1+1,\nraw/é.npy,NA,1,7,n/a\n"
+    assert [recording.meta for recording in load(text, fs=100)] == [
+        {"recording": "raw/a.npy", "label": "None", "bearing_id": "01", "site": "=1+1"},
+        {"recording": "raw/é.npy", "label": "NA", "bearing_id": "1", "site": "7"},
+    ]
+
+
+def test_rows_override_the_arguments(load):
+    text = "file,label,fs,channel,tachometer\nraw/a.npy,x,500,1,0\nraw/a.npy,y,,,\n"
+    first, second = load(text, fs=100, channel=0)
+    assert (first.fs, second.fs) == (500, 100)
+    assert_array_equal([first.tachometer, first.signal[0]], SIGNAL)
+    assert_array_equal(second.signal, SIGNAL[:1])
+    assert first.meta["recording"] != second.meta["recording"]
+
+
+MISTAKES = {
+    "no column named 'file'": CLEAN.replace("file", "where"),
+    "line 3 has no label": CLEAN.replace("007", ""),
+    "lists no recordings": "file,label\n",
+    "two columns named 'load'": CLEAN.replace("rpm", "LOAD"),
+    "lines 2 and 3 both list": CLEAN.replace("b.npy", "../raw/a.npy"),
+    "look like one class": CLEAN.replace("007", "außenring."),
+    "line 2: rpm must be a plain positive number, not 'fast'": CLEAN.replace("1772", "fast"),
+    "line 2: fs is '25.600', where the mark": "file;label;fs\nraw/a.npy;x;25.600\n",
+    "line 2 has more cells": CLEAN.replace("0.5", "0,5"),
+    "line 2: .*a.npy: does not state its sampling rate": "file,label\nraw/a.npy,x\n",
+    "line 2: .*a.npy: has no channel '5'": "file,label,channel\nraw/a.npy,x,5\n",
+}
+
+
+@pytest.mark.parametrize("message", MISTAKES)
+def test_mistakes_name_the_manifest_and_the_cause(load, message):
+    with pytest.raises(ValueError, match=rf"list\.csv: .*{message}"):
+        load(MISTAKES[message])
+
+
+def test_a_missing_file_is_named(load):
+    with pytest.raises(FileNotFoundError, match=r"line 3: there is no file .*c\.npy"):
+        load(CLEAN.replace("b.npy", "c.npy"))
+
+
+def test_real_manifests(data_folder):
+    for name, count, fs in ("hit", 21, 51_200), ("uestc", 16, 20_000):
+        recordings = load_manifest(data_folder / name / "manifest.csv")
+        assert [(r.fs, r.signal.shape) for r in recordings] == [(fs, (1, 262_144))] * count
