@@ -1,9 +1,10 @@
 """Work through windows in cache-sized blocks, over threads."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import effective_n_jobs
 
 from sklearn_bearing._utils.arrays import Array, as_float, with_channel_axis
 
@@ -28,16 +29,12 @@ def map_blocks(
     size = max(1, block_samples // X[0].size)
     blocks = [slice(start, start + size) for start in range(0, len(X), size)]
 
-    def run(share: list[slice]) -> list[Result]:
-        return [work(as_float(X[rows]), rows) for rows in share]
+    def run(rows: slice) -> Result:
+        return work(as_float(X[rows]), rows)
 
     n_threads = min(effective_n_jobs(n_jobs), len(blocks))
     if n_threads == 1:
-        return run(blocks)
-    # A few long shares per thread: joblib's cost per task rivals that of one block.
-    per_share = -(-len(blocks) // (4 * n_threads))
-    shares = Parallel(n_jobs=n_threads, require="sharedmem")(
-        delayed(run)(blocks[start : start + per_share])
-        for start in range(0, len(blocks), per_share)
-    )
-    return [result for share in shares for result in share]
+        return [run(rows) for rows in blocks]
+    # Not joblib's Parallel, which polls for results every 10 ms: the time of a hundred windows.
+    with ThreadPoolExecutor(n_threads) as pool:
+        return list(pool.map(run, blocks))

@@ -30,23 +30,24 @@ def solve(signals: Array, modes: Array, *, n_modes: int, n_sifts: int | None) ->
         np.empty(n_times, np.uint8),
         np.empty((9, n_times + 2 * N_MIRRORED)),
     )
+    limit = int(n_sifts or MAX_SIFTS)
     converged = np.ones(n_signals, bool)
     for row in range(n_signals):
         rest[:] = signals[row]
         for k in range(n_modes):
-            sifts = _extract_imf(rest, imf, int(n_sifts or 0), *scratch)
+            sifts = _extract_imf(rest, imf, limit, n_sifts is None, *scratch)
             if sifts == 0:
                 modes[row, k:n_modes] = 0
                 break
             modes[row, k] = imf
-            if n_sifts is None and sifts == MAX_SIFTS:
+            if n_sifts is None and sifts == limit:
                 converged[row] = False
     return converged
 
 
 @jit
 def _extract_imf(
-    rest: Array, imf: Array, n_sifts: int, extrema: Array, starts: Array, table: Array
+    rest: Array, imf: Array, limit: int, use_rule: bool, extrema: Array, starts: Array, table: Array
 ) -> int:
     """Move the first IMF of `rest` to `imf`. Return the number of sifts, or 0 for a trend."""
     energy = 0.0
@@ -56,11 +57,11 @@ def _extract_imf(
     if energy < NEGLIGIBLE_POWER * len(rest):
         return 0
     settled, sifts = False, 0
-    while sifts < (n_sifts if n_sifts else MAX_SIFTS):
+    while sifts < limit:
         found = extrema[: _find_extrema(imf, extrema)]
         if len(found) < 3:
             return 0
-        balanced = n_sifts == 0 and _is_balanced(imf, found)
+        balanced = use_rule and _is_balanced(imf, found)
         if settled and balanced:
             break
         times, values = _place_knots(imf, found, table[7], table[8])

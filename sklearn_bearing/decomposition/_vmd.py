@@ -195,7 +195,9 @@ class VMDTransformer(Decomposer):
             converged, centres, rounds = _vmd_kernel.solve(
                 spectra, modes, max_iter=int(self.max_iter), **settings
             )
-            found[...] = scipy.fft.idct(found, overwrite_x=True)
+            inverse = scipy.fft.idct(found, overwrite_x=True)
+            if not np.may_share_memory(inverse, found):  # SciPy does not promise to work in place.
+                found[...] = inverse
         for row in np.flatnonzero((np.diff(centres) < 0).any(axis=1)):
             order = centres[row].argsort()
             found[row], centres[row] = found[row, order], centres[row, order]
