@@ -1,5 +1,6 @@
 """Your own recordings, listed in a table."""
 
+import os
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
@@ -70,7 +71,8 @@ def _locate(manifest: Path, rows: dict[int, dict[str, Any]]) -> dict[int, Path]:
         spellings = [
             manifest.parent / unicodedata.normalize(form, listed) for form in ("NFC", "NFD")
         ]
-        file = next((spelling for spelling in spellings if spelling.is_file()), None)
+        # Path.is_file raises on a name that is too long.
+        file = next(filter(os.path.isfile, spellings), None)
         if file is None:
             raise FileNotFoundError(f"{manifest}: line {line}: there is no file {spellings[0]}.")
         same_file = lines_of.setdefault(file.resolve(), {})

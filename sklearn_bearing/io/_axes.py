@@ -8,7 +8,13 @@ import numpy as np
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.io._clock import clock_step
 from sklearn_bearing.io._contents import SPECTRUM, Column
-from sklearn_bearing.io._names import may_name_axis, names_frequency, names_time, time_unit
+from sklearn_bearing.io._names import (
+    may_name_axis,
+    names_condition,
+    names_frequency,
+    names_time,
+    time_unit,
+)
 from sklearn_bearing.io._rates import Rate, rate_from_step, stated_rate
 
 # Times of no stated unit are seconds only if they then give a rate fit for vibration.
@@ -29,11 +35,12 @@ def separate_axes(columns: list[Column], fs: float | None) -> list[Column]:
             raise ValueError(SPECTRUM)
         by_shape = rises and not all(rising) and (position == 0 or may_name_axis(column.name))
         by_name = names_time(column.name) and (rises or _mostly_rises(values))
+        is_constant = values.min() == values.max()
         if column.is_clock or by_name or by_shape:
             axes.append(column)
-        elif (values == values[0]).all() and (rate := stated_rate(column.name, values[0])):
+        elif is_constant and (rate := stated_rate(column.name, values[0])):
             rates.append(rate)
-        else:
+        elif not (is_constant and names_condition(column.name)):
             channels.append(column)
     for axis in axes:
         timed = [channel for channel in channels if len(channel.values) == len(axis.values)]

@@ -57,7 +57,7 @@ def _matches(columns: list[Column], channel: Channel) -> list[Column]:
     exact = [column for column in columns if column.name == name]
     if exact and not isinstance(channel, Integral):
         return exact
-    if name.strip().isdecimal():
+    if re.fullmatch(r"\d{1,9}", name.strip()):
         return columns[int(name) : int(name) + 1]
     for spellings in (
         lambda text: [fold(text)],

@@ -28,6 +28,7 @@ _TIME = {
     "时间",
 }
 _INDEX = {"index", "idx", "sample", "samples", "n", "no", "nr", "row", "unnamed", "count", "id"}
+_CONDITIONS = {"label", "class", "fault", "target", "rpm", "speed", "load"}
 _FREQUENCY = {"f", "freq", "frequency", "frequencies", "frequenz", "hz", "khz", "cpm", "order"}
 
 
@@ -61,6 +62,11 @@ def may_name_axis(name: str) -> bool:
     """Whether a rising column of this name counts time or samples."""
     parts = set(words(name))
     return not parts or bool(parts & (_TIME | _INDEX)) or words(name)[-1] in SECONDS_PER
+
+
+def names_condition(name: str) -> bool:
+    """Whether a constant column of this name describes the run, and is not a dead sensor."""
+    return bool(_CONDITIONS & set(words(name)))
 
 
 def names_frequency(name: str) -> bool:

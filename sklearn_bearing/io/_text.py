@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.decoding import decode
 from sklearn_bearing._utils.numerals import to_number
+from sklearn_bearing._utils.reading import parsing
 from sklearn_bearing.io._axes import across_midnight
 from sklearn_bearing.io._contents import Column, split_matrix
 from sklearn_bearing.io._limits import MAX_CHANNELS, check_samples
@@ -62,7 +63,8 @@ def _read_rows(path: Path, encoding: str, layout: Layout) -> Array:
             line.lstrip("\ufeff").replace(layout.decimal, ".").rstrip(",; \t\n") for line in file
         )
         delimiter = None if layout.delimiter == SPACES else layout.delimiter
-        return np.loadtxt(lines, delimiter=delimiter, skiprows=layout.start)
+        with parsing("a regular text"):
+            return np.loadtxt(lines, delimiter=delimiter, skiprows=layout.start)
 
 
 def _chunks(path: Path, encoding: str, layout: Layout) -> Iterator[pd.DataFrame]:

@@ -54,7 +54,7 @@ def find_layout(lines: list[str]) -> Layout:
         (at for at, line in enumerate(lines) if _is_data(split(line, delimiter), kinds, width)),
         None,
     )
-    if start is None:
+    if start is None or "number" not in kinds:
         raise ValueError(_NO_TABLE)
     rows = [split(line, delimiter) for line in lines[start : start + _SAMPLE_LINES]]
     if _numbers_its_columns(rows):

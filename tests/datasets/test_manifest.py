@@ -92,9 +92,10 @@ def test_mistakes_name_the_manifest_and_the_cause(load, message):
         load(MISTAKES[message])
 
 
-def test_a_missing_file_is_named(load):
+@pytest.mark.parametrize("name", ["c.npy", "c" * 5000 + ".npy"], ids=["absent", "too long"])
+def test_a_missing_file_is_named(load, name):
     with pytest.raises(FileNotFoundError, match=r"line 3: there is no file .*c\.npy"):
-        load(CLEAN.replace("b.npy", "c.npy"))
+        load(CLEAN.replace("b.npy", name))
 
 
 def test_real_manifests(data_folder):

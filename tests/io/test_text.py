@@ -67,7 +67,7 @@ SPELLINGS = {
             "ay": SIGNAL[1],
         }
     ),
-    "rate column": table({"ax": SIGNAL[0], "ay": SIGNAL[1], "fs": FS}),
+    "constant columns": table({"ax": SIGNAL[0], "ay": SIGNAL[1], "fs": FS, "RPM": 900, "label": 2}),
     "thousands": table(
         {"t": TIMES, "ax": SIGNAL[0], "ay": [f"{y:,.1f}" for y in SIGNAL[1]]}, sep="\t"
     ),
@@ -153,6 +153,8 @@ MISTAKES = {
     "this is a spectrum": (table({0: TIMES * 780, 1: abs(SIGNAL[0])}, header=False), FS),
     "decimals or thousands": ("x;y\n" + "1,234;5\n987;6\n" * 9, FS),
     "not one regular table": (edit(CLEAN, 250, [ROWS[249] + ",1,2"]), None),
+    "not a regular text file": ("1.5,-2," * 200 + "(3\n", FS),
+    "holds no table": ("x\nNaN\n" + "a1b\n" * 9, FS),
     "no table of numbers": ("time,ax\n", FS),
     "is empty": ("", FS),
 }
@@ -203,7 +205,7 @@ def test_channels_by_name_or_number(read, channel, rows):
     assert_allclose(read(CLEAN, channel=channel).signal, SIGNAL[rows])
 
 
-@pytest.mark.parametrize("channel", ["az", 2, -1, "time"])
+@pytest.mark.parametrize("channel", ["az", 2, -1, "time", pytest.param("9" * 5000, id="long")])
 def test_an_unknown_channel_lists_the_others(read, channel):
     with pytest.raises(ValueError, match=r"no channel .* 'ax', 'ay'"):
         read(CLEAN, channel=channel)
