@@ -57,7 +57,6 @@ def jit(function: Kernel) -> Kernel:
         nogil=True,
         fastmath={"reassoc", "contract", "nsz"},
         error_model="numpy",
-        no_cfunc_wrapper=True,
     )
     # Raised where neither the install nor the user's cache folder can be written to.
     with contextlib.suppress(RuntimeError):

@@ -85,19 +85,19 @@ def _extract_imf(
 @jit
 def _find_extrema(x: Array, extrema: Array) -> int:
     """List the extrema without branching on the slope, and return their number."""
-    if len(x) < 3:
-        return 0
-    count, value, was_rising = np.uint64(0), x[1], x[1] > x[0]
-    if value == x[0]:
-        return _find_extrema_of_runs(x, extrema)
+    # First a flag per sample, in a loop that vectorises; the list then overwrites the flags.
+    n_flat = 0
     for i in range(len(x) - 2):
-        following = x[i + 2]
-        if following == value:
-            return _find_extrema_of_runs(x, extrema)
-        rising = following > value
+        bend = (x[i + 1] - x[i]) * (x[i + 2] - x[i + 1])
+        extrema[i] = bend < 0
+        n_flat += bend == 0
+    if n_flat:
+        return _find_extrema_of_runs(x, extrema)
+    count = np.uint64(0)
+    for i in range(len(x) - 2):
+        turns = np.uint64(extrema[i])
         extrema[count] = i + 1
-        count += np.uint64(rising != was_rising)
-        value, was_rising = following, rising
+        count += turns
     return int(np.int64(count))
 
 
@@ -190,13 +190,19 @@ def _solve_slopes(times: Array, values: Array, table: Array) -> None:
             own, other, total = 2.0, 1.0, 3 * chord
         lower[j], diagonal[j], upper[j], right[j] = side * other, own, (1 - side) * other, total
 
-    # A row depends on the one two before it, so the envelopes' divisions overlap in time.
-    upper_1 = upper_2 = right_1 = right_2 = 0.0
+    # Each row is eliminated with the one two before it. Its new `upper` is carried as a
+    # fraction, so that the next row need not wait for a division.
+    top_1 = top_2 = right_1 = right_2 = 0.0
+    bottom_1 = bottom_2 = 1.0
     for j in range(n_knots):
-        pivot = diagonal[j] - lower[j] * upper_2
-        upper_1, upper_2 = upper[j] / pivot, upper_1
-        right_1, right_2 = (right[j] - lower[j] * right_2) / pivot, right_1
-        upper[j], right[j] = upper_1, right_1
+        top, bottom = upper[j] * bottom_2, diagonal[j] * bottom_2 - lower[j] * top_2
+        inverse_pivot = bottom_2 / bottom
+        if bottom > 1e200:
+            top, bottom = top / bottom, 1.0
+        top_1, top_2, bottom_1, bottom_2 = top, top_1, bottom, bottom_1
+        right_1, right_2 = (right[j] - lower[j] * right_2) * inverse_pivot, right_1
+        upper[j] *= inverse_pivot
+        right[j] = right_1
     for back in range(1, n_knots + 1):
         i = np.uint64(n_knots - back)
         right_1, right_2 = right[i] - upper[i] * right_2, right_1

@@ -18,6 +18,7 @@ from sklearn_bearing.decomposition._scaling_kernel import standardise
 
 DEFAULT_TOL = 1e-9
 DEFAULT_MAX_ITER = 10_000
+LONG_SIGNAL = 1 << 18
 
 
 class VMDTransformer(Decomposer):
@@ -72,7 +73,7 @@ class VMDTransformer(Decomposer):
         "max_iter": [Interval(Integral, 1, None, closed="left")],
         "solver": [StrOptions({"native", "vmdpy"})],
     }
-    _advice_at_cap = "Raise tol or, with the native solver, max_iter."
+    _advice_at_cap = "Ask for fewer modes, or raise tol or (with the native solver) max_iter."
 
     def __init__(
         self,
@@ -96,19 +97,7 @@ class VMDTransformer(Decomposer):
         self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        """Check the parameters, record the shape of a window, and try the first signal.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
-            Windows, in any units.
-        y : None
-            Ignored.
-
-        Returns
-        -------
-        self
-        """
+        """Check the parameters, record the shape of a window, and try the first signal of `X`."""
         check_params(self)
         first = as_float(with_channel_axis(check_windows(self, X, reset=True))[0, :1])
         modes = np.empty((1, self.n_modes, first.size), first.dtype)
@@ -195,13 +184,19 @@ class VMDTransformer(Decomposer):
             converged, centres, rounds = _vmd_kernel.solve(
                 spectra, modes, max_iter=int(self.max_iter), **settings
             )
-            inverse = scipy.fft.idct(found, overwrite_x=True)
-            if not np.may_share_memory(inverse, found):  # SciPy does not promise to work in place.
-                found[...] = inverse
+            _invert_in_place(found)
         for row in np.flatnonzero((np.diff(centres) < 0).any(axis=1)):
             order = centres[row].argsort()
             found[row], centres[row] = found[row, order], centres[row, order]
         return Solution(converged, centres, rounds)
+
+
+def _invert_in_place(spectra: Array) -> None:
+    # SciPy buffers several rows at once, which a very long signal cannot afford.
+    for part in spectra.swapaxes(0, 1) if spectra.shape[-1] > LONG_SIGNAL else [spectra]:
+        inverse = scipy.fft.idct(part, overwrite_x=True)
+        if not np.may_share_memory(inverse, part):  # It does not promise to work in place.
+            part[...] = inverse
 
 
 def vmd(

@@ -24,8 +24,8 @@ def measure_slices(bands: Array, variances: Array, length: int) -> tuple[Array, 
     n_signals, n_bands, n_times = bands.shape
     statistics, powers = np.empty((2, n_signals * n_bands, -(-n_times // length)), bands.dtype)
     scales = (variances.ravel() ** -0.5).astype(bands.dtype)
-    scratch = np.zeros((2, length, LANES), np.float32)
-    _measure(bands.reshape(-1, n_times), scales, LOG_TAILS, *scratch, statistics, powers)
+    lower, upper = np.zeros((2, length, LANES), np.float32)
+    _measure(bands.reshape(-1, n_times), scales, LOG_TAILS, lower, upper, statistics, powers)
     return statistics.reshape(n_signals, n_bands, -1), powers.reshape(n_signals, n_bands, -1)
 
 

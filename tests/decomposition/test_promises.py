@@ -43,6 +43,7 @@ def run(transformer, X, **params):
 
 @each(OURS + REFERENCES)
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:vmdpy")
 @pytest.mark.parametrize("n_times", [1, 2, 5, 1023])
 def test_length_is_kept(transformer, n_times):
     out = run(transformer, np.random.default_rng(0).normal(size=(1, n_times)))

@@ -4,7 +4,7 @@ import vmdpy
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
 
-from sklearn_bearing.decomposition import VMDTransformer, _vmd_kernel, vmd
+from sklearn_bearing.decomposition import VMDTransformer, _vmd, _vmd_kernel, vmd
 
 
 def run_vmdpy(signal, n_modes, tau=0.0):
@@ -90,6 +90,12 @@ def test_decompose_gives_each_channel_its_centres_and_fits_nothing(windows):
     assert vars(transformer).keys() == transformer.get_params().keys()
     assert_array_equal(modes[1, 3:], vmd(windows[3], 3)[0])
     assert_array_equal(centres[1, 3:], vmd(windows[3], 3)[1])
+
+
+def test_very_long_signals_are_inverted_mode_by_mode_to_the_same_result(windows, monkeypatch):
+    expected = VMDTransformer().fit_transform(windows)
+    monkeypatch.setattr(_vmd, "LONG_SIGNAL", 100)
+    assert_allclose(VMDTransformer().fit_transform(windows), expected, atol=1e-12)
 
 
 def test_recombine_restores_mean_and_units(windows):

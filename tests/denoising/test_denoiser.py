@@ -62,6 +62,7 @@ def test_a_lone_impact_in_a_long_window_survives():
     assert kept[0] > 0.4 > kept[1]
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("n_times", [100, 1000, 2053])
 def test_a_clean_signal_passes_with_its_offset(n_times):
     X = 10 + np.cos(2 * np.pi * 0.1 * (np.arange(n_times)[np.newaxis] + 0.5))
