@@ -1,0 +1,98 @@
+"""VMD beside its peers on CWRU windows of 2,048 points; threads; long signals; a new process."""
+
+import argparse
+import os
+import subprocess
+import sys
+import timeit
+import tracemalloc
+from functools import partial
+from pathlib import Path
+
+import fast_vmdpy
+import modewise
+import numpy as np
+import pandas as pd
+import vmdpy
+from _stopwatch import timed
+from _tables import write_table
+
+from sklearn_bearing.datasets import cut_windows, load_cwru
+from sklearn_bearing.decomposition import EMDTransformer, VMDTransformer
+from sklearn_bearing.denoising import ADDenoiser
+
+os.environ["RAYON_NUM_THREADS"] = "1"  # modewise reads it at its first call.
+
+
+def run_modewise(X, n_modes):
+    settings = {"init": "uniform", "tau": 0, "tolerance": 1e-7}
+    return [modewise.vmd(x[None], 1.0, n_modes, 2000.0, **settings).modes[:, 0] for x in X]
+
+
+def run_like_vmdpy(module, X, n_modes):
+    runs = (module.VMD(x, 2000, 0, n_modes, False, 1, 1e-7) for x in X)
+    return [modes[path[-1].argsort()] for modes, _, path in runs]
+
+
+def beside_peers(X, n_modes):
+    converged = VMDTransformer(n_modes, tol=1e-16, max_iter=100_000).fit_transform(X)
+    ours, many = VMDTransformer(n_modes).fit(X).transform, np.tile(X, (10, 1))
+    runs = {
+        "vmdpy": timed(partial(run_like_vmdpy, vmdpy, n_modes=n_modes), X, repeats=1),
+        "fast-vmdpy": timed(partial(run_like_vmdpy, fast_vmdpy, n_modes=n_modes), X, repeats=1),
+        "modewise": timed(partial(run_modewise, n_modes=n_modes), X),
+        "`VMDTransformer`, float64": timed(ours, many),
+        "`VMDTransformer`, float32": timed(ours, many.astype(np.float32)),
+    }
+    for name, (modes, ms) in runs.items():
+        norm = partial(np.linalg.norm, axis=(1, 2))
+        yield {
+            "Modes": n_modes,
+            "Implementation": name,
+            "ms per window": f"{ms:.3g}",
+            "Speed, modewise = 1": f"{runs['modewise'][1] / ms:.3g}",
+            "Median distance to converged": (
+                f"{np.median(norm(modes[: len(X)] - converged) / norm(converged)):.1e}"
+            ),
+        }
+
+
+def at_scale(transformer, X):
+    many, long = np.tile(X, (25, 1)), np.resize(X, (1, 1_000_000))
+    one, two = (timed(transformer.set_params(n_jobs=n).fit(X).transform, many)[1] for n in (1, 2))
+    out, long_ms = timed(transformer.set_params(n_jobs=None).fit(long).transform, long, repeats=1)
+    tracemalloc.start()
+    transformer.transform(long)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return {
+        "Transformer, float64": f"`{transformer!r}`",
+        "ms per window": f"{one:.3g}",
+        "Speed-up on two threads": f"{one / two:.2f}",
+        "A million samples, s": f"{long_ms / 1e3:.2g}",
+        "Arrays beyond the output, MB": f"{(peak - out.nbytes) / 1e6:.0f}",
+    }
+
+
+def first_call():
+    programs = {
+        "Import numba, scipy.fft and sklearn.base": "import numba, scipy.fft, sklearn.base",
+        "Import and one VMD, kernels cached": "import numpy, sklearn_bearing.decomposition as d; "
+        "d.VMDTransformer().fit_transform(numpy.random.default_rng(0).random((1, 2048)))",
+    }
+    runs = (partial(subprocess.check_call, [sys.executable, "-c", p]) for p in programs.values())
+    seconds = np.array([min(timeit.repeat(run, number=1, repeat=3)) for run in runs])
+    columns = {"In a new process": list(programs), "s": seconds, "Ratio": seconds / seconds[0]}
+    return pd.DataFrame(columns).round(2)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds cwru/")
+    X = cut_windows(load_cwru(parser.parse_args().data / "cwru"), n_per_recording=1).X
+    X = X.astype(np.float64)
+    X -= X.mean(axis=1, keepdims=True)  # The peers would spend a mode on the mean.
+    write_table("vmd-speed", pd.DataFrame([*beside_peers(X, 4), *beside_peers(X, 9)]))
+    transformers = [VMDTransformer(), VMDTransformer(9), ADDenoiser(), EMDTransformer(n_sifts=10)]
+    write_table("decomposition-scale", pd.DataFrame([at_scale(t, X) for t in transformers]))
+    write_table("first-call", first_call())
