@@ -153,7 +153,7 @@ def cut_windows(
         X[row] = window
     return Windows(
         X=X[:, 0] if n_channels == 1 else X,
-        y=np.array(meta["label"].tolist()),
+        y=np.repeat([r.meta.get("label") for r in recordings], [len(cut.start) for cut in cuts]),
         fs=fs,
         meta=meta,
         n_standstill=sum(cut.n_standstill for cut in cuts),

@@ -1,6 +1,7 @@
 """From a signal and its speed to envelope spectra in true shaft orders."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import fft
@@ -8,7 +9,7 @@ from scipy import fft
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.diagnosis._envelopes import FilterBank
 from sklearn_bearing.diagnosis._lines import MAINS_HZ, ForeignLines, find_shaft
-from sklearn_bearing.diagnosis._spectra import PADDING, Spectra, tapered_power
+from sklearn_bearing.diagnosis._spectra import LINE_BINS, PADDING, Spectra, tapered_power
 from sklearn_bearing.geometry import Bearing
 from sklearn_bearing.spectral import Rotation
 
@@ -22,18 +23,28 @@ ANGLE_OVERSAMPLING = 8
 
 @dataclass(frozen=True)
 class Analysis:
-    """Envelope spectra, a row per view of `bank`, and what is known of the shaft."""
+    """Envelope spectra, a row per view of `bank`, and what is known of the shaft.
+
+    A fault is sought between the two multiples of its order in `search`.
+    """
 
     spectra: Spectra
     bank: FilterBank
     rpm: float
     rpm_source: str
     foreign: ForeignLines
+    search: tuple[float, float] = (1 - SLIP, 1 + SLIP)
 
-    @property
-    def tolerance(self) -> float:
-        """Return how far from its nominal order a fault may lie, as a share of it."""
-        return SPEED_TOLERANCE if self.rpm_source == "given" else SLIP
+    @cached_property
+    def trusted(self) -> Array:
+        """Tell which views to read. Whitening a clean train of impacts leaves ghost lines."""
+        power, floor = (
+            self.spectra.power[~self.bank.whitened],
+            self.spectra.floor[~self.bank.whitened],
+        )
+        # Tones that beat cannot modulate an envelope by more than this; impacts can.
+        impacts = np.sum(power, axis=1, where=power > 100 * floor) / LINE_BINS > 0.5
+        return np.concatenate([np.ones_like(impacts), ~impacts])
 
 
 def analyse_steady(signal: Array, fs: float, rpm: float, bearing: Bearing) -> Analysis:
@@ -43,18 +54,24 @@ def analyse_steady(signal: Array, fs: float, rpm: float, bearing: Bearing) -> An
     size = fft.prev_fast_len(len(signal) // n_segments, real=True)
     step = 60 * fs / (rpm * size * PADDING)
     n_bins = _count_bins(bearing, step)
-    power, raw = np.zeros((len(bank.views), n_bins)), np.zeros((1, n_bins))
+    power, raw = np.zeros((len(bank.bands), n_bins)), np.zeros((1, n_bins))
     for start in np.linspace(0, len(signal) - size, n_segments).astype(int):
-        segment = _standardise(signal[start : start + size])
+        segment = standardise(signal[start : start + size])
         power += bank.power(segment, n_bins) / n_segments
         raw += tapered_power(segment[np.newaxis], n_bins)
 
     spectra, direct = Spectra.from_power(power, step), Spectra.from_power(raw, step)
-    shown = np.stack([(power / spectra.floor).mean(axis=0), (raw / direct.floor)[0]])
+    shown = np.stack([(power / spectra.floor)[~bank.whitened].max(axis=0), (raw / direct.floor)[0]])
     speed = find_shaft(Spectra(shown, np.ones_like(shown), step), rpm, bearing, SPEED_TOLERANCE)
     spectra, rpm = replace(spectra, step=step / (speed or 1)), rpm * (speed or 1)
     foreign = ForeignLines(MAINS_HZ * 60 / rpm, spectra.resolution)
-    return Analysis(spectra, bank, rpm, "refined" if speed else "given", foreign)
+    if speed is None:
+        return Analysis(
+            spectra, bank, rpm, "given", foreign, (1 - SPEED_TOLERANCE, 1 + SPEED_TOLERANCE)
+        )
+    # The search covers the given speed too, lest other lines have passed for the shaft's.
+    search = (1 - SLIP) * min(1, 1 / speed), (1 + SLIP) * max(1, 1 / speed)
+    return Analysis(spectra, bank, rpm, "refined", foreign, search)
 
 
 def analyse_tracked(
@@ -75,11 +92,11 @@ def analyse_tracked(
     step = 1 / (turns * PADDING)
     n_bins = _count_bins(bearing, step)
     angles = np.linspace(0, turns, fft.next_fast_len(ANGLE_OVERSAMPLING * n_bins // PADDING) + 1)
-    power = np.zeros((len(bank.views), n_bins))
+    power = np.zeros((len(bank.bands), n_bins))
     for rotation, first in segments:
         clock = rotation.time_at(first + angles) * fs
         start = int(clock[0])
-        segment = _standardise(signal[start : int(clock[-1]) + 2])
+        segment = standardise(signal[start : int(clock[-1]) + 2])
         segment = np.pad(segment, (0, fft.next_fast_len(len(segment), real=True) - len(segment)))
         power += bank.power(segment, n_bins, clock - start) / len(segments)
 
@@ -104,6 +121,7 @@ def _count_bins(bearing: Bearing, step: float) -> int:
     return int((1.1 * N_HARMONICS * max(bearing.orders.values()) + 1) / step) + 2 * PADDING
 
 
-def _standardise(signal: Array) -> Array:
+def standardise(signal: Array) -> Array:
+    """Return the signal without its mean or its units, in float32."""
     centred = signal - signal.mean(dtype=np.float64)
     return (centred / (np.abs(centred).max() or 1)).astype(np.float32)

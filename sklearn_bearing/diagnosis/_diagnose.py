@@ -10,7 +10,6 @@ from sklearn_bearing._utils.arrays import Array, as_float
 from sklearn_bearing._utils.params import Interval, validate_params
 from sklearn_bearing.diagnosis._analysis import Analysis, analyse_steady, analyse_tracked
 from sklearn_bearing.diagnosis._families import (
-    HARMONICS,
     LINE_WIDTH,
     PROMINENCE,
     Family,
@@ -106,7 +105,6 @@ def diagnose(
         analysis = analyse_steady(samples, fs, float(rpm), bearing)
 
     verdict = judge(analysis, bearing, find_families(analysis, bearing))
-    band, whitened = analysis.bank.views[verdict.shown.view]
     spectrum = np.sqrt(analysis.spectra.power[verdict.shown.view])
     return Diagnosis(
         fault=verdict.fault,
@@ -115,8 +113,8 @@ def diagnose(
         rpm=analysis.rpm,
         rpm_source=analysis.rpm_source,
         bearing=bearing,
-        band=band,
-        whitened=whitened,
+        band=analysis.bank.bands[verdict.shown.view],
+        whitened=bool(analysis.bank.whitened[verdict.shown.view]),
         orders=np.arange(len(spectrum)) * analysis.spectra.step,
         spectrum=spectrum,
         peaks=_list_peaks(analysis, bearing, verdict.shown),
@@ -144,7 +142,7 @@ def _list_peaks(analysis: Analysis, bearing: Bearing, family: Family) -> tuple[P
         return ()
     spacing = sideband_spacing(bearing, family.fault)
     peaks = []
-    for harmonic, depth in zip(HARMONICS.tolist(), family.depths, strict=True):
+    for harmonic, depth in enumerate(family.depths, 1):
         for sideband in (-1, 0, 1) if spacing else (0,):
             order = np.array(harmonic * family.order + sideband * spacing)
             prominence = prominence_near(analysis, family.view, order)

@@ -18,7 +18,7 @@ MAX_LEVELS = 5
 class FilterBank:
     """The whole band, its halves, its quarters and so on, overlapping by half.
 
-    Each band is demodulated twice: with the spectrum levelled, and with it whitened.
+    Each band gives two views of the signal: with the spectrum levelled, and with it whitened.
     """
 
     fs: float
@@ -32,14 +32,17 @@ class FilterBank:
         return [1, *(n for n in parts if self.fs / 2 / n >= self.narrowest)]
 
     @property
-    def views(self) -> list[tuple[tuple[float, float], bool]]:
-        """Return each row's band in Hz, and whether it is whitened."""
-        return [
-            ((i * self.fs / 4 / n, (i + 2) * self.fs / 4 / n), whitened)
-            for whitened in (False, True)
-            for n in self.splits
-            for i in range(2 * n - 1)
+    def bands(self) -> list[tuple[float, float]]:
+        """Return each view's band in Hz."""
+        quarter = self.fs / 4
+        return 2 * [
+            (i * quarter / n, (i + 2) * quarter / n) for n in self.splits for i in range(2 * n - 1)
         ]
+
+    @property
+    def whitened(self) -> Array:
+        """Tell which views are whitened: the second half."""
+        return np.repeat([False, True], len(self.bands) // 2)
 
     def power(self, signal: Array, n_bins: int, clock: Array | None = None) -> Array:
         """Return the spectrum of each view's squared envelope, which is scaled to a mean of one.
@@ -49,7 +52,7 @@ class FilterBank:
         """
         n_cycles = n_bins // PADDING
         levels = []
-        for whitened, bands in self._bands(signal, n_cycles):
+        for whitened, bands in self._filter(signal, n_cycles):
             # A band shifted to zero has the same envelope, and needs far fewer samples: just
             # enough that nothing aliases into the part of its spectrum that is read.
             width = bands.shape[1]
@@ -67,7 +70,7 @@ class FilterBank:
             levels.append(tapered_power(envelopes / (level + TINY), n_bins))
         return np.concatenate(levels)
 
-    def _bands(self, signal: Array, n_cycles: int) -> Iterator[tuple[bool, Array]]:
+    def _filter(self, signal: Array, n_cycles: int) -> Iterator[tuple[bool, Array]]:
         spectrum = fft.rfft(signal)
         spectrum[0] = 0
         size = np.abs(spectrum)
@@ -75,7 +78,7 @@ class FilterBank:
         # which is all that a fault without slip consists of. Whitening removes every tone.
         level = np.sqrt(np.abs(uniform_filter1d(size.astype(float) ** 2, max(1, n_cycles // 2))))
         least = 1e-5 * size.max() + TINY
-        for whitened, divisor in ((False, level), (True, size)):
+        for whitened, divisor in ((False, level), (True, np.maximum(size, 0.1 * level))):
             flat = spectrum / np.maximum(divisor, least).astype(np.float32)
             for n in self.splits:
                 bands = sliding_window_view(flat, max(1, len(flat) // n))

@@ -9,11 +9,14 @@ from sklearn_bearing.diagnosis._analysis import N_HARMONICS, Analysis
 from sklearn_bearing.diagnosis._spectra import LINE_BINS, PADDING
 from sklearn_bearing.geometry import Bearing
 
-HARMONICS = np.arange(1, N_HARMONICS + 1)
+# A housing rings for a millisecond or two, which smooths faster ripples out of the envelope.
+RINGING_HZ = 600.0
 # Power over the floor. Noise passes these once in e**12 and e**8 bins.
 FIRST_PROMINENCE = 12.0
 PROMINENCE = 8.0
 LINE_WIDTH = 0.0025
+SKIRT = 0.015
+LEAST_SIDEBAND = 0.02
 HUMP_WIDTH = 0.03
 HUMP_BINS = 24
 FIRST_HUMP_LEVEL = 3.0
@@ -24,7 +27,7 @@ HUMP_LEVEL = 1.5
 class Family:
     """The harmonics of one order in one view.
 
-    `depths` are shares of the envelope's mean; `sidebands` is the weaker first one's prominence.
+    `depths` are shares of the envelope's mean; `flanked` says that both first sidebands show.
     """
 
     fault: str
@@ -32,14 +35,19 @@ class Family:
     order: float
     prominences: Array
     depths: Array
-    sidebands: float = 0.0
+    flanked: bool = False
     significant: bool = False
     smeared: bool = False
 
     @property
     def depth(self) -> float:
         """Return the mean depth of the harmonics."""
-        return float(_mean_depth(self.depths))
+        return float(_capped_mean(self.depths))
+
+    @property
+    def prominence_db(self) -> float:
+        """Return the mean height of the harmonics over the floor."""
+        return float(_capped_mean(10 * np.log10(1 + self.prominences)))
 
 
 def find_families(analysis: Analysis, bearing: Bearing) -> dict[str, Family]:
@@ -64,27 +72,43 @@ def prominence_near(analysis: Analysis, views: Array | int, orders: Array) -> Ar
     return spectra.prominence(np.asarray(views)[..., None], near).max(axis=-1)
 
 
-def _mean_depth(depths: Array) -> Array:
+def _harmonics(analysis: Analysis, order: float) -> Array:
+    """List the harmonics to expect. Fast impacts ring into one another, and show only two."""
+    return np.arange(1, 1 + np.clip(int(RINGING_HZ * 60 / (order * analysis.rpm)), 2, N_HARMONICS))
+
+
+def _is_foreign(analysis: Analysis, rows: Array, orders: Array, prominences: Array) -> Array:
+    """Tell which orders lie on a line of the shaft or the mains, or on a higher one's skirt."""
+    lines = analysis.foreign.nearest(orders)
+    beside = np.abs(orders - lines) < SKIRT * lines
+    higher = prominence_near(analysis, rows, lines) > 2 * prominences
+    return analysis.foreign.coincide(orders, lines) | (beside & higher)
+
+
+def _capped_mean(values: Array) -> Array:
     # No harmonic counts for more than the first: a larger one belongs to something else.
-    return np.minimum(depths, depths[..., :1]).mean(axis=-1)
+    return np.minimum(values, values[..., :1]).mean(axis=-1)
 
 
 def _find_lines(analysis: Analysis, bearing: Bearing, fault: str) -> Family:
     spectra, nominal = analysis.spectra, bearing.orders[fault]
-    reach = nominal * analysis.tolerance + spectra.resolution / 4
-    views, orders = spectra.peaks(nominal - reach, nominal + reach)
+    (low, high), blur = analysis.search, spectra.resolution / 4
+    views, orders = spectra.peaks(low * nominal - blur, high * nominal + blur)
+    views, orders = views[analysis.trusted[views]], orders[analysis.trusted[views]]
     if not len(views):
         return Family(fault, 0, nominal, *np.zeros((2, N_HARMONICS)))
-    rows, harmonics = views[:, None], orders[:, None] * HARMONICS
+    rows, harmonics = views[:, None], orders[:, None] * _harmonics(analysis, nominal)
+    prominences = prominence_near(analysis, rows, harmonics)
     sidebands = np.zeros(len(views))
     if spacing := sideband_spacing(bearing, fault):
         either_side = orders[:, None] + [-spacing, spacing]
         sidebands = prominence_near(analysis, rows, either_side).min(axis=1)
-    own = ~analysis.foreign.include(harmonics)
+    flanked = sidebands >= np.maximum(PROMINENCE, LEAST_SIDEBAND * prominences[:, 0])
+    own = ~_is_foreign(analysis, rows, harmonics, prominences)
     if fault == "ball":
         # Neither the shaft nor the mains has sidebands at the cage's rate.
-        own |= sidebands[:, None] >= PROMINENCE
-    prominences = own * prominence_near(analysis, rows, harmonics)
+        own |= flanked[:, None]
+    prominences *= own
     depths = own * spectra.amplitude(rows, harmonics, LINE_WIDTH * nominal)
     # One line can be anything; only impacts make a row of harmonics.
     significant = (prominences[:, 0] >= FIRST_PROMINENCE) & (
@@ -93,16 +117,16 @@ def _find_lines(analysis: Analysis, bearing: Bearing, fault: str) -> Family:
     if significant.any():
         # Rank by a lower bound, or the noisiest band would win by luck.
         assured = depths * (1 - 2 / np.sqrt(prominences + 4))
-        best = np.argmax(np.where(significant, _mean_depth(assured), -1))
+        best = np.argmax(np.where(significant, _capped_mean(assured), -1))
     else:
-        best = np.argmax(_mean_depth(np.log1p(prominences)))
+        best = np.argmax(_capped_mean(np.log1p(prominences)))
     return Family(
         fault,
         int(views[best]),
         float(orders[best]),
         prominences[best],
         depths[best],
-        sidebands=float(sidebands[best]),
+        flanked=bool(flanked[best]),
         significant=bool(significant[best]),
     )
 
@@ -112,8 +136,9 @@ def _find_humps(analysis: Analysis, nominal: float) -> Family | None:
     spectra = analysis.spectra
     if 2 * HUMP_WIDTH * nominal < HUMP_BINS * spectra.resolution:
         return None
-    levels, depths = np.zeros((2, len(spectra.power), N_HARMONICS))
-    for column, harmonic in enumerate(HARMONICS):
+    harmonics = _harmonics(analysis, nominal)
+    levels, depths = np.zeros((2, len(spectra.power), len(harmonics)))
+    for column, harmonic in enumerate(harmonics):
         first, last = (
             round(harmonic * nominal * (1 + s * HUMP_WIDTH) / spectra.step) for s in (-1, 1)
         )
@@ -123,7 +148,8 @@ def _find_humps(analysis: Analysis, nominal: float) -> Family | None:
         excess = np.maximum(levels[:, column] - 1, 0) * floor.sum(axis=1) * PADDING
         depths[:, column] = np.sqrt(excess / LINE_BINS)
     significant = (levels[:, 0] >= FIRST_HUMP_LEVEL) & (levels[:, 1:].max(axis=1) >= HUMP_LEVEL)
+    significant &= analysis.trusted
     if not significant.any():
         return None
-    best = int(np.argmax(np.where(significant, _mean_depth(depths), -1)))
+    best = int(np.argmax(np.where(significant, _capped_mean(depths), -1)))
     return Family("ball", best, nominal, levels[best], depths[best], significant=True, smeared=True)

@@ -30,9 +30,10 @@ class ForeignLines:
         """Tell which orders are mains lines."""
         return self.coincide(orders[..., None], self.mains).any(axis=-1)
 
-    def include(self, orders: Array) -> Array:
-        """Tell which orders are mains lines or harmonics of the shaft."""
-        return self.is_mains(orders) | self.coincide(orders, np.rint(orders))
+    def nearest(self, orders: Array) -> Array:
+        """Return the mains line or harmonic of the shaft that is nearest to each order."""
+        lines = np.append(self.mains, np.arange(orders.max() + 2))
+        return lines[np.abs(orders[..., None] - lines).argmin(axis=-1)]
 
 
 def find_shaft(spectra: Spectra, rpm: float, bearing: Bearing, tolerance: float) -> float | None:

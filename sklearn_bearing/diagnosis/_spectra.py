@@ -44,8 +44,8 @@ class Spectra:
         starts = np.linspace(0, n_bins - width, 2 * n_bins // width - 1).astype(int)
         medians = np.median(power[:, starts[:, None] + np.arange(0, width, PADDING)], axis=2)
         floor = np.array([np.interp(np.arange(n_bins), starts + width / 2, row) for row in medians])
-        # Rounding errors are no floor: without this limit, a noiseless signal would be all peaks.
-        least = 1e-7 * power.max(axis=1, keepdims=True) + TINY
+        # A line 40 dB under the strongest is a by-product of it, however little noise there is.
+        least = 1e-4 * power.max(axis=1, keepdims=True) + TINY
         return cls(power, np.maximum(floor / np.log(2), least), step)
 
     @property

@@ -95,12 +95,12 @@ def _explains(analysis: Analysis, bearing: Bearing, cause: Family, effect: Famil
     if effect.depth > BY_PRODUCT * cause.depth or effect.smeared:
         return False
     if analysis.foreign.coincide(effect.order, cause.order):
-        return cause.sidebands >= PROMINENCE > effect.sidebands
+        return cause.flanked and not effect.flanked
     if cause.fault == "cage":
-        lines = cause.order * np.rint([effect.order / cause.order])
-    else:
-        sidebands = sideband_spacing(bearing, cause.fault) * np.arange(-3, 4)
-        lines = np.add.outer(cause.order * np.arange(3), sidebands)
+        harmonic = max(1, round(effect.order / cause.order))
+        return bool(analysis.foreign.coincide(effect.order / harmonic, cause.order))
+    sidebands = sideband_spacing(bearing, cause.fault) * np.arange(-3, 4)
+    lines = np.add.outer(cause.order * np.arange(3), sidebands)
     return bool(analysis.foreign.coincide(effect.order, lines).any())
 
 

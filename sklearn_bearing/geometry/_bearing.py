@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import Self
 
-from sklearn_bearing.geometry._catalog import CATALOG
+from sklearn_bearing.geometry._catalog import GEOMETRIES, ORDERS, list_bearings
 
 
 @dataclass(frozen=True)
@@ -109,12 +109,14 @@ class Bearing:
         Bearing
         """
         key = str(name).strip().upper()
-        if key not in CATALOG:
+        if key in GEOMETRIES:
+            return cls.from_geometry(*GEOMETRIES[key])
+        if key not in ORDERS:
             raise ValueError(
-                f"The catalogue has no bearing {name!r}; it holds {', '.join(CATALOG)}. "
+                f"Unknown bearing {name!r}: the catalogue holds {', '.join(list_bearings())}. "
                 "Give any other by its geometry or its orders (BPFO, BPFI, BSF, FTF)."
             )
-        return cls(*CATALOG[key])
+        return cls(*ORDERS[key])
 
     @property
     def orders(self) -> dict[str, float]:

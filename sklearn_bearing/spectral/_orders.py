@@ -11,7 +11,9 @@ from scipy.ndimage import map_coordinates
 from sklearn_bearing._utils.arrays import Array, as_float
 from sklearn_bearing.spectral._resample import MAX_SAMPLES, resample
 
-STANDSTILL_RPM = 60.0
+STANDSTILL_SHARE = 0.02
+STEADY_SHARE = 0.7
+N_SPIKES = 3
 MAX_SPEED_STEP = 1.7
 OVERSAMPLING = 2
 MARGIN = 64
@@ -59,8 +61,8 @@ class Rotation:
 def track_shaft(tachometer: ArrayLike, fs: float, *, pulses_per_turn: int = 1) -> list[Rotation]:
     """Find the stretches in which the shaft turns, from a tachometer's pulses.
 
-    Under 60 rpm counts as standstill. A stretch also ends where the speed seems to jump by
-    over 70% from one pulse to the next, as it does at a lost or a spurious pulse.
+    Under 2% of the top speed counts as standstill. A stretch also ends where the speed seems to
+    jump by over 70% from one pulse to the next, as it does at a lost or a spurious pulse.
 
     Parameters
     ----------
@@ -85,7 +87,7 @@ def track_shaft(tachometer: ArrayLike, fs: float, *, pulses_per_turn: int = 1) -
     1800.0
     """
     pulses = as_float(tachometer)
-    if pulses.ndim != 1 or pulses.size == 0 or not np.isfinite(pulses).all():
+    if pulses.ndim != 1 or pulses.size < 2 or not np.isfinite(pulses).all():
         raise ValueError("The tachometer must be one channel of finite samples.")
     if not (0 < fs < np.inf and 0 < pulses_per_turn < np.inf):
         raise ValueError(f"fs and pulses_per_turn must be positive, not {fs}, {pulses_per_turn}.")
@@ -95,9 +97,9 @@ def track_shaft(tachometer: ArrayLike, fs: float, *, pulses_per_turn: int = 1) -
     periods = np.diff(times)
     steady = np.abs(np.diff(np.log(periods))) < np.log(MAX_SPEED_STEP)
     # Noise alone crosses the thresholds too, but at no steady pace.
-    if steady.mean() < 0.7:
+    if steady.mean() < STEADY_SHARE:
         return []
-    turning = periods * pulses_per_turn <= 60 / STANDSTILL_RPM
+    turning = STANDSTILL_SHARE * periods <= periods[1:][steady].min()
     sound = steady & turning[:-1] & turning[1:]
     runs = np.flatnonzero(np.diff(sound, prepend=False, append=False)).reshape(-1, 2)
     return [Rotation(times[first : last + 2], pulses_per_turn) for first, last in runs]
@@ -105,9 +107,15 @@ def track_shaft(tachometer: ArrayLike, fs: float, *, pulses_per_turn: int = 1) -
 
 def _rising_edges(pulses: Array) -> Array:
     """Return fractional sample numbers. Two thresholds keep noise from splitting an edge."""
-    low, high = float(pulses.min()), float(pulses.max())
+    # The levels skip the few most extreme samples, which may be electrical spikes.
+    skip = min(N_SPIKES, len(pulses) // 2)
+    low, high = np.partition(pulses, [skip, -skip - 1])[[skip, -skip - 1]].tolist()
     lower, upper = low + 0.35 * (high - low), low + 0.65 * (high - low)
     above, below = pulses > upper, pulses < lower
+    # An idle input picks up interference, which is rough and does not rest at either level.
+    rough = np.median(np.abs(pulses[1::16] - pulses[:-1:16])) > 0.02 * (high - low)
+    if rough and np.mean(above | below) < 0.75:
+        return np.zeros(0)
     rises = np.flatnonzero(~above[:-1] & above[1:])
     armings = np.flatnonzero(below[:-1] & ~below[1:])
     rises = rises[np.diff(np.searchsorted(armings, rises, side="right"), prepend=0) > 0]

@@ -1,0 +1,172 @@
+"""A classifier on the physical evidence of faults."""
+
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.params import Interval, StrOptions, check_params
+from sklearn_bearing._utils.validation import check_windows
+from sklearn_bearing.classifiers._targets import encode_labels, row_weights
+from sklearn_bearing.diagnosis import EnvelopeFeatures
+from sklearn_bearing.geometry import Bearing
+
+# A depth of a tenth is one unit to the regularisation.
+DEPTH_SCALE = 10.0
+
+
+class EnvelopeClassifier(ClassifierMixin, BaseEstimator):
+    """Logistic regression on how strongly a window pulses at each fault frequency.
+
+    It reads the ``excess`` columns of :class:`~sklearn_bearing.diagnosis.EnvelopeFeatures`, which
+    mean the same on bearings and machines that it was not trained on. Label by fault type, since
+    they say little about a fault's size, and cut windows that hold 10 turns of the shaft or more.
+
+    Parameters
+    ----------
+    fs : float, optional
+        Sampling rate in Hz. Needed with a `bearing`.
+    bearing : Bearing, str or tuple of four floats, optional
+        The bearing, its name in the catalogue, or its orders. Without it, `fs` and `rpm`, the
+        model learns which envelope frequencies matter, for one machine at one speed.
+    rpm : float, optional
+        The shaft's speed, for calls that pass no `rpm` of their own.
+    C : float, default=1
+        Inverse strength of the regularisation.
+    class_weight : dict or "balanced", optional
+        Each class's weight. Windows that show no fault go to the class that holds most of them
+        in training, by this weight.
+    n_jobs : int, optional
+        Threads over windows.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    features_ : EnvelopeFeatures
+        The fitted transformer.
+    coef_ : ndarray of shape (n_classes, n_features)
+        Each class's weight on each feature.
+    intercept_ : ndarray of shape (n_classes,)
+        Each class's offset.
+
+    Examples
+    --------
+    >>> from sklearn_bearing.classifiers import EnvelopeClassifier
+    >>> from sklearn_bearing.datasets import cut_windows, make_recordings
+    >>> seen = cut_windows(make_recordings(loads=[0], random_state=0), length=12_000)
+    >>> model = EnvelopeClassifier(fs=12_000, bearing="6205", rpm=1800).fit(seen.X, seen.y)
+    >>> [other] = make_recordings(
+    ...     faults=["outer"], severities=[2], loads=[0], machine=1, rpm=1400, random_state=1
+    ... )
+    >>> model.predict(other.signal[:, :12_000], rpm=1400).tolist()
+    ['outer']
+    """
+
+    _parameter_constraints: dict[str, Any] = {
+        **EnvelopeFeatures._parameter_constraints,
+        "C": [Interval(Real, 0, None, closed="neither")],
+        "class_weight": [dict, StrOptions({"balanced"}), None],
+    }
+    __metadata_request__fit = {"rpm": True}
+    __metadata_request__predict = {"rpm": True}
+    __metadata_request__predict_proba = {"rpm": True}
+    __metadata_request__score = {"rpm": True}
+
+    def __init__(
+        self,
+        fs: float | None = None,
+        bearing: Bearing | str | tuple[float, float, float, float] | None = None,
+        *,
+        rpm: float | None = None,
+        C: float = 1.0,
+        class_weight: dict[Any, float] | str | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.fs = fs
+        self.bearing = bearing
+        self.rpm = rpm
+        self.C = C
+        self.class_weight = class_weight
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike, rpm: ArrayLike | None = None) -> Self:
+        """Learn the classes from labelled windows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
+            Windows, in any units.
+        y : array-like of shape (n_windows,)
+            Their labels.
+        rpm : float or array-like of shape (n_windows,), optional
+            Each window's shaft speed, to within 3%.
+
+        Returns
+        -------
+        self
+        """
+        check_params(self)
+        windows = check_windows(self, X, reset=True)
+        classes, targets = encode_labels(self, windows, y)
+        features = EnvelopeFeatures(self.fs, self.bearing, rpm=self.rpm, n_jobs=self.n_jobs)
+        rows = np.asarray(features.fit_transform(windows, rpm=rpm), dtype=float)
+        # Faint lines tell one rig's bearings apart, and mislead on the next: they get no weight.
+        names = features.get_feature_names_out()
+        scale = [DEPTH_SCALE * (self.bearing is None or "excess" in name) for name in names]
+        weights = row_weights(classes, targets, self.class_weight, None)
+        linear = LogisticRegression(C=self.C, max_iter=1000).fit(rows * scale, targets, weights)
+        # Of two classes, scikit-learn gives weights for the second only.
+        missing = len(classes) - len(linear.coef_)
+        self.coef_ = np.pad(linear.coef_, ((missing, 0), (0, 0))) * scale
+        self.intercept_ = np.pad(linear.intercept_, (missing, 0))
+        self.classes_, self.features_ = classes, features
+        return self
+
+    def predict_proba(self, X: ArrayLike, rpm: ArrayLike | None = None) -> Array:
+        """Estimate each class's probability.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
+            Windows of the shape seen in `fit`.
+        rpm : float or array-like of shape (n_windows,), optional
+            Each window's shaft speed.
+
+        Returns
+        -------
+        ndarray of shape (n_windows, n_classes)
+        """
+        check_is_fitted(self, "classes_")
+        rows = np.asarray(self.features_.transform(check_windows(self, X, reset=False), rpm=rpm))
+        return softmax(rows @ self.coef_.T + self.intercept_, axis=1)
+
+    def predict(self, X: ArrayLike, rpm: ArrayLike | None = None) -> Array:
+        """Return each window's most probable label; the arguments are `predict_proba`'s."""
+        likeliest = self.predict_proba(X, rpm).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def score(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        rpm: ArrayLike | None = None,
+    ) -> float:
+        """Return the accuracy of `predict`, which is given `rpm`."""
+        return accuracy_score(y, self.predict(X, rpm), sample_weight=sample_weight)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        # scikit-learn's reference problem has two columns, and two samples have no envelope.
+        tags.classifier_tags.poor_score = True
+        return tags

@@ -1,0 +1,205 @@
+"""The evidence of `diagnose`, as a row of features per window."""
+
+import warnings
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from sklearn_bearing._utils.arrays import Array, float_type
+from sklearn_bearing._utils.blocks import map_blocks
+from sklearn_bearing._utils.params import Interval, check_params
+from sklearn_bearing._utils.validation import check_windows
+from sklearn_bearing.diagnosis._analysis import analyse_steady, standardise
+from sklearn_bearing.diagnosis._envelopes import FilterBank
+from sklearn_bearing.diagnosis._families import find_families
+from sklearn_bearing.diagnosis._spectra import PADDING
+from sklearn_bearing.diagnosis._verdict import MIN_DEPTH
+from sklearn_bearing.geometry import Bearing, as_bearing
+
+KINDS = ("depth", "excess", "prominence")
+N_BLIND_BANDS = 32
+BLIND_CYCLES_PER_SAMPLE = 0.05
+
+
+class EnvelopeFeatures(TransformerMixin, BaseEstimator):
+    """Measure how strongly each window pulses at each of a bearing's fault frequencies.
+
+    Per channel and fault type there are three features: the ``depth`` of its harmonics in the
+    squared envelope spectrum, the ``excess`` of that over the depth that sound bearings may show,
+    and their ``prominence`` in dB. They depend on no gain, and mean the same on any machine.
+    Windows should hold 10 turns of the shaft or more; under 3, they tell little.
+
+    Parameters
+    ----------
+    fs : float, optional
+        Sampling rate in Hz. Needed with a `bearing`.
+    bearing : Bearing, str or tuple of four floats, optional
+        The bearing, its name in the catalogue, or its orders. Without it, `fs` and `rpm`, no
+        fault frequency is known: the features are then the envelope spectrum's peaks in 32 bands
+        up to 0.05 cycles per sample, which hold for one machine at one speed only.
+    rpm : float, optional
+        The shaft's speed, for calls that pass no `rpm` of their own.
+    n_jobs : int, optional
+        Threads over windows.
+
+    Attributes
+    ----------
+    window_shape_ : tuple of int
+        Channels and times of a window.
+
+    Examples
+    --------
+    >>> from sklearn_bearing.datasets import cut_windows, make_recordings
+    >>> from sklearn_bearing.diagnosis import EnvelopeFeatures
+    >>> windows = cut_windows(make_recordings(loads=[0], random_state=0), length=8192)
+    >>> features = EnvelopeFeatures(fs=windows.fs, bearing="6205")
+    >>> features.fit_transform(windows.X, rpm=windows.meta["rpm"]).shape
+    (24, 12)
+    >>> features.get_feature_names_out()[:3].tolist()
+    ['inner_depth', 'inner_excess', 'inner_prominence']
+    """
+
+    _parameter_constraints: dict[str, Any] = {
+        "fs": [Interval(Real, 0, None, closed="neither"), None],
+        "bearing": [Bearing, str, tuple, list, None],
+        "rpm": [Interval(Real, 0, None, closed="neither"), None],
+        "n_jobs": [Integral, None],
+    }
+    __metadata_request__fit = {"rpm": True}
+    __metadata_request__transform = {"rpm": True}
+
+    def __init__(
+        self,
+        fs: float | None = None,
+        bearing: Bearing | str | tuple[float, float, float, float] | None = None,
+        *,
+        rpm: float | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.fs = fs
+        self.bearing = bearing
+        self.rpm = rpm
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None, rpm: ArrayLike | None = None) -> Self:
+        """Check the parameters and record the shape of a window.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
+            Windows, in any units.
+        y : None
+            Ignored.
+        rpm : float or array-like of shape (n_windows,), optional
+            Not used until `transform`.
+
+        Returns
+        -------
+        self
+        """
+        check_params(self)
+        if self.bearing is not None:
+            as_bearing(self.bearing)
+        if (self.fs is None) != (self.bearing is None) or (self.fs is None and self.rpm):
+            raise ValueError(
+                f"Fault frequencies take both fs and bearing, but fs is {self.fs} "
+                f"and bearing is {self.bearing}."
+            )
+        check_windows(self, X, reset=True)
+        return self
+
+    def transform(self, X: ArrayLike, rpm: ArrayLike | None = None) -> Array:
+        """Measure each window.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
+            Windows of the shape seen in `fit`.
+        rpm : float or array-like of shape (n_windows,), optional
+            Each window's shaft speed, to within 3%.
+
+        Returns
+        -------
+        ndarray of shape (n_windows, n_features)
+            In the order of `get_feature_names_out`.
+        """
+        check_is_fitted(self)
+        windows = check_windows(self, X, reset=False)
+        speeds = self._speeds(rpm, len(windows))
+
+        def measure(block: Array, rows: slice) -> list[Array]:
+            return [
+                np.concatenate([self._measure(channel, speed) for channel in window])
+                for window, speed in zip(block, speeds[rows], strict=True)
+            ]
+
+        blocks = map_blocks(measure, windows, n_jobs=self.n_jobs)
+        return np.concatenate(blocks).astype(float_type(windows))
+
+    def fit_transform(
+        self, X: ArrayLike, y: ArrayLike | None = None, rpm: ArrayLike | None = None
+    ) -> Array:
+        """Call `fit` and then `transform`, both with `rpm`."""
+        return self.fit(X, y, rpm).transform(X, rpm)
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
+        """Name the features, such as ``inner_depth``, or ``channel1_inner_depth`` among several.
+
+        Parameters
+        ----------
+        input_features : None
+            Ignored.
+
+        Returns
+        -------
+        ndarray of str
+        """
+        check_is_fitted(self)
+        names = [f"band{index}_depth" for index in range(N_BLIND_BANDS)]
+        if self.bearing is not None:
+            faults = as_bearing(self.bearing).orders
+            names = [f"{fault}_{kind}" for fault in faults for kind in KINDS]
+        if (n_channels := self.window_shape_[0]) > 1:
+            names = [f"channel{index}_{name}" for index in range(n_channels) for name in names]
+        return np.array(names, dtype=object)
+
+    def _speeds(self, rpm: ArrayLike | None, n_windows: int) -> Array:
+        if self.bearing is None:
+            if rpm is not None:
+                warnings.warn("rpm is not used: that takes fs and bearing.", stacklevel=3)
+            return np.zeros(n_windows)
+        speeds = np.asarray(self.rpm if rpm is None else rpm, dtype=float)
+        if not np.all((speeds > 0) & np.isfinite(speeds)):
+            raise ValueError(
+                "Each window needs a positive rpm: set the parameter, or pass rpm with X."
+            )
+        if speeds.shape not in ((), (n_windows,)):
+            raise ValueError(f"rpm has shape {speeds.shape}, but there are {n_windows} windows.")
+        return np.broadcast_to(speeds, n_windows)
+
+    def _measure(self, signal: Array, rpm: float) -> Array:
+        if self.fs is None or self.bearing is None:
+            return _band_peaks(signal)
+        bearing = as_bearing(self.bearing)
+        families = find_families(analyse_steady(signal, self.fs, rpm, bearing), bearing)
+        return np.ravel(
+            [(f.depth, max(0, f.depth - MIN_DEPTH), f.prominence_db) for f in families.values()]
+        )
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def _band_peaks(signal: Array) -> Array:
+    width = 1 + int(PADDING * len(signal) * BLIND_CYCLES_PER_SAMPLE / N_BLIND_BANDS)
+    whole_band = FilterBank(fs=1.0, narrowest=1.0, cage_hz=0.0)
+    power = whole_band.power(standardise(signal), N_BLIND_BANDS * width)[0]
+    return np.sqrt(power.reshape(N_BLIND_BANDS, width).max(axis=1))
