@@ -8,14 +8,13 @@ from scipy import fft
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.diagnosis._envelopes import FilterBank
-from sklearn_bearing.diagnosis._lines import MAINS_HZ, ForeignLines, find_shaft
+from sklearn_bearing.diagnosis._lines import MAINS_HZ, SPEED_TOLERANCE, ForeignLines, find_shaft
 from sklearn_bearing.diagnosis._spectra import LINE_BINS, PADDING, Spectra, tapered_power
 from sklearn_bearing.geometry import Bearing
 from sklearn_bearing.spectral import Rotation
 
 N_HARMONICS = 3
 SLIP = 0.02
-SPEED_TOLERANCE = 0.04
 # Longer stretches gain nothing: no machine holds its speed to one part in this many.
 SEGMENT_TURNS = 512
 ANGLE_OVERSAMPLING = 8
@@ -54,24 +53,24 @@ def analyse_steady(signal: Array, fs: float, rpm: float, bearing: Bearing) -> An
     size = fft.prev_fast_len(len(signal) // n_segments, real=True)
     step = 60 * fs / (rpm * size * PADDING)
     n_bins = _count_bins(bearing, step)
-    power, raw = np.zeros((len(bank.bands), n_bins)), np.zeros((1, n_bins))
+    power, raw = np.zeros((len(bank.bands), n_bins), np.float32), np.zeros((1, n_bins))
     for start in np.linspace(0, len(signal) - size, n_segments).astype(int):
         segment = standardise(signal[start : start + size])
         power += bank.power(segment, n_bins) / n_segments
         raw += tapered_power(segment[np.newaxis], n_bins)
 
-    spectra, direct = Spectra.from_power(power, step), Spectra.from_power(raw, step)
-    shown = np.stack([(power / spectra.floor)[~bank.whitened].max(axis=0), (raw / direct.floor)[0]])
-    speed = find_shaft(Spectra(shown, np.ones_like(shown), step), rpm, bearing, SPEED_TOLERANCE)
-    spectra, rpm = replace(spectra, step=step / (speed or 1)), rpm * (speed or 1)
+    spectra = Spectra.from_power(power, step)
+    levelled = Spectra(power[~bank.whitened], spectra.floor[~bank.whitened], step)
+    shaft = find_shaft(Spectra.from_power(raw, step), levelled, rpm, bearing)
+    speed = shaft.speed if shaft else 1.0
+    spectra, rpm = replace(spectra, step=step / speed), rpm * speed
     foreign = ForeignLines(MAINS_HZ * 60 / rpm, spectra.resolution)
-    if speed is None:
-        return Analysis(
-            spectra, bank, rpm, "given", foreign, (1 - SPEED_TOLERANCE, 1 + SPEED_TOLERANCE)
-        )
-    # The search covers the given speed too, lest other lines have passed for the shaft's.
-    search = (1 - SLIP) * min(1, 1 / speed), (1 + SLIP) * max(1, 1 / speed)
-    return Analysis(spectra, bank, rpm, "refined", foreign, search)
+    if shaft and shaft.firm:
+        return Analysis(spectra, bank, rpm, "refined", foreign)
+    # A few lines may not have been the shaft's, so the search covers the given speed too.
+    slack = SLIP if shaft else SPEED_TOLERANCE
+    search = (1 - slack) * min(1, 1 / speed), (1 + slack) * max(1, 1 / speed)
+    return Analysis(spectra, bank, rpm, "refined" if shaft else "given", foreign, search)
 
 
 def analyse_tracked(
@@ -92,7 +91,7 @@ def analyse_tracked(
     step = 1 / (turns * PADDING)
     n_bins = _count_bins(bearing, step)
     angles = np.linspace(0, turns, fft.next_fast_len(ANGLE_OVERSAMPLING * n_bins // PADDING) + 1)
-    power = np.zeros((len(bank.bands), n_bins))
+    power = np.zeros((len(bank.bands), n_bins), np.float32)
     for rotation, first in segments:
         clock = rotation.time_at(first + angles) * fs
         start = int(clock[0])

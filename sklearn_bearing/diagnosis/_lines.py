@@ -11,6 +11,8 @@ from sklearn_bearing.geometry import Bearing
 # Both mains frequencies, and the harmonics at which motors and rectifiers hum.
 MAINS_HZ = np.outer([50, 60], [1, 2, 4, 6]).ravel()
 LINE_TOLERANCE = 0.0015
+SPEED_TOLERANCE = 0.04
+FIRM_LINES = 3
 SHAFT_PROMINENCE = 15.0
 SHAFT_HARMONICS = (1, 2, 3, 4)
 
@@ -28,7 +30,7 @@ class ForeignLines:
 
     def is_mains(self, orders: Array) -> Array:
         """Tell which orders are mains lines."""
-        return self.coincide(orders[..., None], self.mains).any(axis=-1)
+        return np.asarray(self.coincide(orders[..., None], self.mains).any(axis=-1))
 
     def nearest(self, orders: Array) -> Array:
         """Return the mains line or harmonic of the shaft that is nearest to each order."""
@@ -36,30 +38,38 @@ class ForeignLines:
         return lines[np.abs(orders[..., None] - lines).argmin(axis=-1)]
 
 
-def find_shaft(spectra: Spectra, rpm: float, bearing: Bearing, tolerance: float) -> float | None:
-    """Return the true speed over `rpm`, from the shaft's harmonics, or None if none shows."""
-    foreign = ForeignLines(MAINS_HZ * 60 / rpm, spectra.resolution)
+@dataclass(frozen=True)
+class Shaft:
+    """The true speed over the given one, and whether enough lines show it to rely on."""
+
+    speed: float
+    firm: bool
+
+
+def find_shaft(direct: Spectra, envelopes: Spectra, rpm: float, bearing: Bearing) -> Shaft | None:
+    """Look for the shaft's harmonics in the signal's own spectrum and in its envelopes'."""
+    foreign = ForeignLines(MAINS_HZ * 60 / rpm, direct.resolution)
+    ratios = np.stack([(each.power / each.floor).max(axis=0) for each in (direct, envelopes)])
+    spectra = Spectra(ratios, np.ones_like(ratios), direct.step)
     faults = np.array([bearing.bpfo, bearing.bpfi, 2 * bearing.bsf])
     found = []
     for k in SHAFT_HARMONICS:
         # A fault's line beside a harmonic would pass for the shaft's, and then be discounted.
-        if k > 1 and (np.abs(faults / k - 1) < 2 * tolerance).any():
+        if k > 1 and (np.abs(faults / k - 1) < 2 * SPEED_TOLERANCE).any():
             continue
-        rows, orders = spectra.peaks(k * (1 - tolerance), k * (1 + tolerance))
+        rows, orders = spectra.peaks(k * (1 - SPEED_TOLERANCE), k * (1 + SPEED_TOLERANCE))
         prominence = spectra.prominence(rows, orders)
-        keep = (prominence >= SHAFT_PROMINENCE) & ~foreign.is_mains(orders)
-        found += [(k, *line) for line in zip(orders[keep], prominence[keep], strict=True)]
-    if not found:
-        return None
-    harmonics, orders, prominence = np.transpose(found)
-    speeds, weights = orders / harmonics, np.log(prominence)
+        lines = np.stack([np.full(len(rows), k), rows == 0, orders / k, prominence])
+        found.append(lines[:, (prominence >= SHAFT_PROMINENCE) & ~foreign.is_mains(orders)])
+    harmonics, is_direct, speeds, prominence = np.hstack(found)
     agree = foreign.coincide(speeds[:, None], speeds)
-    # Lines near the higher harmonics could be anything: the first must show, or else the
-    # second with another.
-    shown = np.array([(agree & (harmonics == k)).any(axis=1) for k in SHAFT_HARMONICS])
-    credible = shown[0] | (shown[1] & shown[2:].any(axis=0))
+    # Lines near the higher harmonics could be anything: the first or the second must show.
+    credible = (agree & (harmonics <= 2)).any(axis=1)
     if not credible.any():
         return None
     # The lowest harmonics say most about which line is the shaft; the highest, where it lies.
-    chosen = agree[np.argmax(credible * (agree @ (weights / np.sqrt(harmonics))))]
-    return float(np.average(speeds[chosen], weights=(prominence * harmonics**2)[chosen]))
+    chosen = agree[np.argmax(credible * (agree @ (np.log(prominence) / np.sqrt(harmonics))))]
+    speed = np.average(speeds[chosen], weights=(prominence * harmonics**2)[chosen])
+    # A fault's sidebands can fake a row in the envelope, but then a high member leads it.
+    genuine = is_direct[chosen].any() or harmonics[np.argmax(prominence * chosen)] <= 2
+    return Shaft(float(speed), firm=chosen.sum() >= FIRM_LINES and genuine)

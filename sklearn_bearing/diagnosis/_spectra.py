@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from sklearn_bearing._utils.arrays import Array
@@ -23,7 +24,7 @@ def tapered_power(values: Array, n_bins: int) -> Array:
     taper /= taper.sum()
     centred = values - (values @ taper)[:, np.newaxis]
     spectrum = fft.rfft(centred * taper, PADDING * n)[:, :n_bins]
-    power = np.zeros((len(values), n_bins))
+    power = np.zeros((len(values), n_bins), np.float32)
     power[:, : spectrum.shape[1]] = np.abs(spectrum) ** 2
     return power
 
@@ -42,11 +43,12 @@ class Spectra:
         n_bins = power.shape[1]
         width = min(n_bins, max(round(FLOOR_ORDERS / step), PADDING * FLOOR_BINS))
         starts = np.linspace(0, n_bins - width, 2 * n_bins // width - 1).astype(int)
-        medians = np.median(power[:, starts[:, None] + np.arange(0, width, PADDING)], axis=2)
+        blocks = np.sort(sliding_window_view(power, width, axis=1)[:, starts, ::PADDING])
+        medians = blocks[..., blocks.shape[-1] // 2] / np.log(2)
         floor = np.array([np.interp(np.arange(n_bins), starts + width / 2, row) for row in medians])
         # A line 40 dB under the strongest is a by-product of it, however little noise there is.
         least = 1e-4 * power.max(axis=1, keepdims=True) + TINY
-        return cls(power, np.maximum(floor / np.log(2), least), step)
+        return cls(power, np.maximum(floor, least), step)
 
     @property
     def resolution(self) -> float:

@@ -99,7 +99,8 @@ def _explains(analysis: Analysis, bearing: Bearing, cause: Family, effect: Famil
     if cause.fault == "cage":
         harmonic = max(1, round(effect.order / cause.order))
         return bool(analysis.foreign.coincide(effect.order / harmonic, cause.order))
-    sidebands = sideband_spacing(bearing, cause.fault) * np.arange(-3, 4)
+    # An outer-race fault gets sidebands too, at the shaft's rate, if the load is unbalanced.
+    sidebands = (sideband_spacing(bearing, cause.fault) or 1) * np.arange(-3, 4)
     lines = np.add.outer(cause.order * np.arange(3), sidebands)
     return bool(analysis.foreign.coincide(effect.order, lines).any())
 

@@ -76,6 +76,13 @@ def test_two_equal_faults_are_unclear():
     assert "outer race" in diagnosis.reason
 
 
+def test_the_shaft_sideband_of_an_outer_fault_is_no_ball_fault():
+    bearing = Bearing(bpfo=3.585, bpfi=5.415, bsf=4.585 / 2, ftf=0.398)
+    swing = 1 + 0.9 * np.cos(2 * np.pi * RPM / 60 * np.arange(3 * FS) / FS)
+    diagnosis = diagnose(swing * impacts(bearing.bpfo, noise=0.3), FS, RPM, bearing)
+    assert (diagnosis.fault, diagnosis.scores["ball"]) == ("outer", 0)
+
+
 def test_one_hard_knock_does_not_hide_a_fault():
     signal = impacts(BEARING.bpfo)
     signal[len(signal) // 2] += 150
