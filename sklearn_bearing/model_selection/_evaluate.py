@@ -124,6 +124,7 @@ def evaluate(
         pd.DataFrame(scores),
         pd.concat(predictions, ignore_index=True),
         split.hold_out,
+        split.folds[0].column or "fold",
         split.leakage,
         split.notes,
         estimators,

@@ -38,6 +38,8 @@ class Evaluation:
         ``recording``, its ``label`` and what was ``predicted``.
     hold_out : str or None
         The column held out, ``"time"``, or None for a splitter that takes no groups.
+    fold_meaning : str
+        The column whose values name the folds, or ``"fold"`` where they are numbered.
     leakage : Leakage
         The grade of the worst fold. Its ``explanation`` says what the scores show.
     notes : list of str
@@ -49,6 +51,7 @@ class Evaluation:
     scores: pd.DataFrame = field(repr=False)
     predictions: pd.DataFrame = field(repr=False)
     hold_out: str | None
+    fold_meaning: str = field(repr=False)
     leakage: Leakage
     notes: list[str]
     estimators: dict[str, BaseEstimator] = field(repr=False)
@@ -73,6 +76,23 @@ class Evaluation:
             for (model, snr_db), part in self.predictions.groupby(["model", "snr_db"], sort=False)
         ]
         return pd.DataFrame(rows)
+
+    def accuracy_by_fold(self, snr_db: float = np.inf) -> pd.DataFrame:
+        """Return the accuracy at one noise level by fold (rows) and model (columns).
+
+        Parameters
+        ----------
+        snr_db : float, default=inf
+            One of the noise levels evaluated.
+
+        Returns
+        -------
+        DataFrame of shape (n_folds, n_models)
+            Means over the repeats.
+        """
+        scores = self.scores[self.scores["snr_db"] == snr_db]
+        table = scores.pivot_table("accuracy", "fold", "model", sort=False)
+        return table.rename_axis(index=self.fold_meaning, columns=None)
 
     def confusion_matrix(self, model: str | None = None, snr_db: float = np.inf) -> pd.DataFrame:
         """Count test windows by true label (rows) and predicted label (columns).

@@ -1,6 +1,6 @@
 """Turn what the user holds out into folds, and say what they cannot score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -30,11 +30,12 @@ MOST_DEFAULT_FOLDS = 10
 
 @dataclass(frozen=True)
 class Fold:
-    """The rows of one fold, named by the value that it holds out or by its number."""
+    """The rows of one fold, named by the value of `column` that it holds out, or numbered."""
 
     name: Any
     train: Array
     test: Array
+    column: str | None = None
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def _by_column(meta: pd.DataFrame, name: str) -> list[Fold]:
             GroupKFold(N_FOLDS, shuffle=True, random_state=0).split(codes, None, codes)
         )
     return [
-        Fold(value, np.flatnonzero(codes != code), np.flatnonzero(codes == code))
+        Fold(value, np.flatnonzero(codes != code), np.flatnonzero(codes == code), name)
         for code, value in enumerate(values)
     ]
 
@@ -158,7 +159,7 @@ def _drop_unscorable(
                 f"{(~seen).sum()} test windows of that kind are not scored."
             )
         if seen.any() and len(known) > 1:
-            scorable.append(Fold(fold.name, fold.train, fold.test[seen]))
+            scorable.append(replace(fold, test=fold.test[seen]))
         elif seen.any():
             notes.append(f"Fold {fold.name} has only {known[0]} to train on, so it is not scored.")
     if scorable:
