@@ -1,0 +1,2 @@
+from ._diagnosis import write_diagnosis_report as write_diagnosis_report
+from ._evaluation import write_evaluation_report as write_evaluation_report
