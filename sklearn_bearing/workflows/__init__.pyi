@@ -1,4 +1,10 @@
 from ._data import LabelledData as LabelledData
 from ._data import load_data as load_data
+from ._diagnose import FileDiagnosis as FileDiagnosis
+from ._diagnose import diagnose_files as diagnose_files
 from ._evaluate import evaluate_recipes as evaluate_recipes
+from ._predict import Prediction as Prediction
+from ._predict import predict as predict
+from ._train import Training as Training
+from ._train import train as train
 from ._tune import tune_recipe as tune_recipe

@@ -1,0 +1,67 @@
+"""The entry point. Its imports stay light, so that ``--help`` answers at once."""
+
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from sklearn_bearing.cli._diagnose import diagnose
+from sklearn_bearing.cli._evaluate import evaluate
+from sklearn_bearing.cli._output import MISTAKE, complain
+from sklearn_bearing.cli._predict import predict
+from sklearn_bearing.cli._train import train
+from sklearn_bearing.cli._tune import tune
+
+INTERRUPTED = 130
+
+
+class Program(click.Group):
+    """A group that gives a mistake or a warning one line, with no traceback."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        """Run a command, and exit with its status."""
+        kwargs["standalone_mode"] = False
+        status: int | None
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: complain(message, "Warning")
+                status = super().main(*args, **kwargs)
+        except click.exceptions.NoArgsIsHelpError as error:
+            error.show()
+            status = MISTAKE
+        except click.Abort:
+            status = INTERRUPTED
+        except (click.ClickException, ValueError, OSError, ImportError, MemoryError) as error:
+            complain(_cause(error))
+            status = MISTAKE
+        sys.exit(status or 0)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """List the commands in the order of use."""
+        return list(self.commands)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, click.ClickException):
+        return error.format_message()
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    if isinstance(error, MemoryError):
+        return f"Out of memory. Use fewer or shorter windows. {error}"
+    return str(error)
+
+
+@click.group(
+    "sklearn-bearing",
+    cls=Program,
+    commands=[evaluate, tune, train, predict, diagnose],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="sklearn-bearing")
+def main() -> None:
+    """Diagnose rolling-bearing faults from vibration.
+
+    With labelled recordings, evaluate a model, train it, and predict on new files. With none,
+    diagnose from the bearing's geometry.
+    """
