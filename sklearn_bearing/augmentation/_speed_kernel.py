@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from sklearn_bearing._utils.arrays import Array
-from sklearn_bearing._utils.jit import kernel
+from sklearn_bearing._utils.jit import jit
 
 # Linear interpolation would dull the high resonances, which tell faults apart.
 N_TAPS = 16
@@ -28,7 +28,7 @@ def _sinc_table(dtype: np.dtype) -> Array:
     return (taps / taps.sum(axis=1, keepdims=True)).astype(dtype)
 
 
-@kernel
+@jit
 def _interpolate(padded: Array, speeds: Array, table: Array, out: Array) -> None:
     n_windows, n_channels, n_times = out.shape
     for window in range(n_windows):

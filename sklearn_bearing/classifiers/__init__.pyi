@@ -1,0 +1,13 @@
+from ._bandnet import BandNetClassifier as BandNetClassifier
+from ._baselines import CNN2DClassifier as CNN2DClassifier
+from ._baselines import MCCNNClassifier as MCCNNClassifier
+from ._baselines import RAMLSTMClassifier as RAMLSTMClassifier
+from ._baselines import WDCNNClassifier as WDCNNClassifier
+from ._cnnc import CNNCClassifier as CNNCClassifier
+from ._dwmfcnn import DWMFCNNClassifier as DWMFCNNClassifier
+from ._envelope import EnvelopeClassifier as EnvelopeClassifier
+from ._fpwm import FPWMClassifier as FPWMClassifier
+from ._network import NetworkClassifier as NetworkClassifier
+from ._svm import SVMClassifier as SVMClassifier
+from ._vmd_svm import VMDSVMClassifier as VMDSVMClassifier
+from ._wgwoa_svm import WGWOAVMDSVMClassifier as WGWOAVMDSVMClassifier

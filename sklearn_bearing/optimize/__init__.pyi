@@ -1,0 +1,1 @@
+from ._wgwoa import wgwoa as wgwoa

@@ -1,0 +1,43 @@
+"""The classifier of the VMD-AD paper."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+from sklearn_bearing._utils.params import Interval
+from sklearn_bearing.classifiers._network import NetworkClassifier
+from sklearn_bearing.networks import DWMFCNN, Network
+
+
+@dataclass(eq=False, repr=False)
+class DWMFCNNClassifier(NetworkClassifier):
+    """Dynamic weighted multi-scale feature network (DWMFCNN), on windows folded into images.
+
+    The recipe ``vmd-ad-dwmfcnn`` puts `ADDenoiser` ahead of it, as its paper does.
+
+    Parameters
+    ----------
+    row_length : int, default=16
+        Samples in each row of the image. At 16, the first kernels see 256 samples in a row.
+
+    See Also
+    --------
+    NetworkClassifier : The training parameters, methods and attributes that all networks share.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_bearing import DWMFCNNClassifier
+    >>> X, y = np.random.default_rng(0).normal(size=(8, 2048)), ["inner", "outer"] * 4
+    >>> DWMFCNNClassifier(max_epochs=1).fit(X, y).predict_proba(X).shape
+    (8, 2)
+    """
+
+    row_length: int = 16
+
+    _parameter_constraints = {
+        **NetworkClassifier._parameter_constraints,
+        "row_length": [Interval(Integral, 1, 128, closed="both")],
+    }
+
+    def _make_network(self, n_channels: int, n_classes: int) -> Network:
+        return DWMFCNN(n_channels, n_classes, self.row_length)

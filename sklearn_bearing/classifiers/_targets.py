@@ -1,0 +1,57 @@
+"""Labels and weights of training rows."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+
+from sklearn_bearing._utils.arrays import Array
+
+
+def encode_labels(estimator: BaseEstimator, X: Array, y: ArrayLike | None) -> tuple[Array, Array]:
+    """Return the sorted labels, and each row's index among them."""
+    name = type(estimator).__name__
+    if y is None:
+        raise ValueError(f"{name} requires y to be passed, but the target y is None.")
+    labels = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
+    check_consistent_length(X, labels)
+    check_classification_targets(labels)
+    classes, targets = np.unique(labels, return_inverse=True)
+    if len(classes) < 2:
+        raise ValueError(f"{name} needs two labels or more, but y holds one class: {classes[0]}.")
+    return classes, targets
+
+
+def row_weights(
+    classes: Array,
+    targets: Array,
+    class_weight: dict[Any, float] | str | None,
+    sample_weight: ArrayLike | None,
+) -> Array:
+    """Return each row's weight in the loss, with a mean of one."""
+    weights = compute_class_weight(class_weight, classes=classes, y=classes[targets])[targets]
+    if sample_weight is not None:
+        given = check_array(
+            sample_weight, ensure_2d=False, ensure_non_negative=True, input_name="sample_weight"
+        )
+        if given.shape != targets.shape:
+            raise ValueError(f"sample_weight has shape {given.shape}, not {targets.shape}.")
+        weights = weights * given
+    if not weights.any():
+        raise ValueError("Every sample weight is zero: there is nothing to learn from.")
+    return (weights / weights.mean()).astype(np.float32)
+
+
+def last_of_each_class(targets: Array, fraction: float) -> Array:
+    """Mark the last `fraction` of each class's rows, leaving at least one unmarked."""
+    marked = np.zeros(len(targets), dtype=bool)
+    for target in np.unique(targets):
+        rows = np.flatnonzero(targets == target)
+        marked[rows[max(1, int(len(rows) * (1 - fraction))) :]] = True
+    if not marked.any():
+        raise ValueError("No window can be held out for validation: every class has only one.")
+    return marked
