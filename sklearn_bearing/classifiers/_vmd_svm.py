@@ -142,7 +142,7 @@ class VMDSVMClassifier(BaseVMDSVM):
         self.n_jobs = n_jobs
 
     def _choose_vmd(self, windows: Array) -> VMDTransformer:
-        return VMDTransformer(self.n_modes, self.alpha)
+        return VMDTransformer(self.n_modes, alpha=self.alpha)
 
     def _choose_svm(self, features: Array, targets: Array) -> SVMClassifier:
         return SVMClassifier(self.C, self.gamma)

@@ -81,7 +81,7 @@ class WGWOAVMDSVMClassifier(BaseVMDSVM):
         probe = windows[:: -(-len(windows) // _N_PROBE_WINDOWS)]
 
         def make(point: Array) -> VMDTransformer:
-            return VMDTransformer(round(point[0]), float(np.exp(point[1])))
+            return VMDTransformer(round(point[0]), alpha=float(np.exp(point[1])))
 
         def envelope_entropy(point: Array) -> float:
             envelopes = np.abs(hilbert(make(point).fit_transform(probe))) + 1e-30
