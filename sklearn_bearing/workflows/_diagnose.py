@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing.diagnosis import Diagnosis, diagnose
@@ -67,7 +69,8 @@ def diagnose_files(
     fs : float, optional
         The files' sampling rate in Hz, where they do not state it.
     channel : str or int, optional
-        The accelerometer's channel, where a file has several.
+        The accelerometer's channel. By default each is diagnosed: the one with the strongest
+        evidence gives the verdict, and the reason lists the others'.
     tachometer : str or int, optional
         The channel that holds the shaft's pulses.
     pulses_per_turn : int, default=1
@@ -102,7 +105,7 @@ def diagnose_files(
             recording = read_recording(
                 file, fs, channel, tachometer=tachometer, pulses_per_turn=pulses_per_turn
             )
-            diagnosis = _diagnose_recording(file, recording, rpm, bearing)
+            recording, diagnosis = _diagnose_channels(file, recording, rpm, bearing)
         except OSError as error:
             results.append(FileDiagnosis(file, error=f"{file}: {error.strerror}."))
         except (ValueError, ImportError) as error:
@@ -112,22 +115,27 @@ def diagnose_files(
     return results
 
 
-def _diagnose_recording(
+def _diagnose_channels(
     file: str, recording: Recording, rpm: float | None, bearing: Bearing
-) -> Diagnosis:
-    if len(recording.channels) > 1:
-        raise ValueError(
-            f"{file}: has the channels {', '.join(recording.channels)}. "
-            "Choose the accelerometer nearest the bearing with channel (--channel)."
-        )
+) -> tuple[Recording, Diagnosis]:
+    """Return the channel with the strongest evidence, and its diagnosis."""
+    options = {"tachometer": recording.tachometer, "pulses_per_turn": recording.pulses_per_turn}
+    live = [row for row, samples in enumerate(recording.signal) if np.ptp(samples) != 0] or [0]
     try:
-        return diagnose(
-            recording.signal,
-            recording.fs,
-            rpm,
-            bearing,
-            tachometer=recording.tachometer,
-            pulses_per_turn=recording.pulses_per_turn,
-        )
+        found = {
+            row: diagnose(recording.signal[row], recording.fs, rpm, bearing, **options)
+            for row in live
+        }
     except ValueError as error:
         raise ValueError(f"{file}: {error}") from error
+    row = max(found, key=lambda r: (found[r].fault != "undetected", max(found[r].scores.values())))
+    diagnosis, names = found[row], recording.channels
+    if len(names) > 1:
+        others = ", ".join(
+            f"{name}: {found[other].fault if other in found else 'constant'}"
+            for other, name in enumerate(names)
+            if other != row
+        )
+        reason = f"{diagnosis.reason} This is channel {names[row]} ({others})."
+        diagnosis = replace(diagnosis, reason=reason)
+    return replace(recording, signal=recording.signal[row], channels=(names[row],)), diagnosis

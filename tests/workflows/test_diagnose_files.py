@@ -33,8 +33,17 @@ def test_a_tachometer_channel_stands_in_for_rpm(tmp_path):
         path, bearing="6205", fs=12_000, tachometer="pulses", keep_recordings=False
     )
     assert (tracked.fault, tracked.recording) == ("outer", None)
-    [ambiguous] = diagnose_files(path, rpm=1800, bearing="6205", fs=12_000)
-    assert "housing, pulses" in ambiguous.error
+
+
+def test_the_channel_with_the_strongest_evidence_gives_the_verdict(tmp_path):
+    far, near = make_recordings(**OUTER | {"faults": ["normal", "outer"]})
+    path = tmp_path / "pump.npz"
+    np.savez(path, far=far.signal[0], near=near.signal[0], spare=np.ones(24_000))
+    [result] = diagnose_files(path, rpm=1800, bearing="6205", fs=12_000)
+    assert (result.fault, result.recording.channels) == ("outer", ("near",))
+    assert "channel near (far: undetected, spare: constant)" in result.diagnosis.reason
+    [chosen] = diagnose_files(path, rpm=1800, bearing="6205", fs=12_000, channel="far")
+    assert chosen.fault == "undetected"
 
 
 def test_a_missing_speed_is_one_error_for_all_files():
