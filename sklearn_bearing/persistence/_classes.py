@@ -12,6 +12,7 @@ _OWN_PACKAGES = {
         "classifiers",
         "decomposition",
         "denoising",
+        "diagnosis",
         "features",
         "geometry",
     )

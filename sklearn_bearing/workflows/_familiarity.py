@@ -13,6 +13,8 @@ from sklearn_bearing._utils.arrays import Array, with_channel_axis
 
 LEAST_SIMILARITY = 0.55
 
+_MOST_LEVEL_RATIO = 1.5
+_NEARLY_AS_SIMILAR = 0.05
 _SEGMENT = 1024
 _N_BANDS = 64
 # Anti-alias filters, which differ between recorders, shape the rest.
@@ -36,15 +38,21 @@ def band_powers(X: Array) -> Array:
     return np.add.reduceat(used, edges[:-1], axis=1) / np.diff(edges)
 
 
-def similarity(powers: Array, references: Array) -> float:
-    """Compare band powers with the nearest of `references`: 1 is the same shape, 0 unrelated.
+def compare(powers: Array, references: Array) -> tuple[float, float]:
+    """Return the similarity to the nearest of `references`, and the gain that the signal needs.
 
-    This is the correlation of the two ripples, lowered where one is stronger than the other.
+    Similarity is the correlation of the two ripples, lowered where one is stronger than the
+    other. The gain is 1 at a level known for that shape, and else gives the nearest one's level.
     """
     ripple, known = _ripple(powers), _ripple(references)
     mismatch = np.mean((known - ripple) ** 2, axis=(1, 2))
     strength = np.mean(known**2 + ripple**2, axis=(1, 2)) + 2 * _CHANCE_DB**2
-    return float(1 - (mismatch / strength).min())
+    similarities = 1 - mismatch / strength
+    ratios = np.sqrt(references.sum(axis=(1, 2)) / powers.sum())
+    # Classes may share a shape and differ in level, so any look-alike can vouch for the level.
+    alike = ratios[similarities >= similarities.max() - _NEARLY_AS_SIMILAR]
+    is_known = ((alike > 1 / _MOST_LEVEL_RATIO) & (alike < _MOST_LEVEL_RATIO)).any()
+    return float(similarities.max()), 1.0 if is_known else float(ratios[similarities.argmax()])
 
 
 def _ripple(powers: Array) -> Array:

@@ -13,7 +13,7 @@ from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing.io import Recording, read_recording
 from sklearn_bearing.persistence import ModelFile, read_model_file
 from sklearn_bearing.spectral import resample, resampled_length
-from sklearn_bearing.workflows._familiarity import LEAST_SIMILARITY, band_powers, similarity
+from sklearn_bearing.workflows._familiarity import LEAST_SIMILARITY, band_powers, compare
 from sklearn_bearing.workflows._sensor import sensor_faults
 
 Channels = str | int | Sequence[str | int] | None
@@ -46,6 +46,9 @@ class Prediction:
     similarity : float or None
         How like the nearest training recording the spectrum is, up to 1. It is None for a model
         that :func:`train` did not write.
+    gain : float
+        What the samples were multiplied by. It is 1 unless their level is far from that of the
+        training recordings of like spectrum, as with other units.
     n_windows : int
         How many windows were pooled.
     """
@@ -58,6 +61,7 @@ class Prediction:
     error: str | None = None
     probabilities: dict[Any, float] = field(default_factory=dict)
     similarity: float | None = None
+    gain: float = 1.0
     n_windows: int = 0
 
     def to_dict(self) -> dict[str, Any]:
@@ -165,15 +169,16 @@ def _classify(result: Prediction, saved: ModelFile, signal: Array) -> Prediction
     length = saved.window_length
     result = replace(result, n_windows=signal.shape[1] // length)
     if (references := saved.meta.get("band_powers")) is not None:
-        score = similarity(sum(map(band_powers, _blocks(signal, length))), references)
-        result = replace(result, similarity=score)
+        powers = np.sum([band_powers(X) for X in _blocks(signal, length)], axis=0)
+        score, gain = compare(powers / result.n_windows, references)
+        result = replace(result, similarity=score, gain=gain)
         if not score >= LEAST_SIMILARITY:
             reason = (
                 f"The spectrum is unlike every training recording (similarity {score:.2f}, below "
                 f"{LEAST_SIMILARITY}): another machine, sensor position, sampling rate or fault?"
             )
             return replace(result, flags=("unfamiliar",), reason=reason)
-    totals = sum(_vote(saved.model, X) for X in _blocks(signal, length))
+    totals = sum(_vote(saved.model, result.gain * X) for X in _blocks(signal, length))
     shares = np.divide(totals, np.sum(totals))
     if not np.isfinite(shares).all():
         raise ValueError("the model gives no finite probability for it.")

@@ -1,0 +1,177 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.io import savemat, wavfile
+
+from sklearn_bearing.datasets import load_cwru, make_recordings
+from sklearn_bearing.io import Recording
+from sklearn_bearing.persistence import load_model, read_model_file, save_model
+from sklearn_bearing.spectral import resample
+from sklearn_bearing.workflows import load_data, predict, train
+
+FS = 12_000
+RECORDINGS = make_recordings(severities=[3], random_state=0)
+SEEN = [replace(r, channels=("DE",)) for r in RECORDINGS if r.meta["load"] != 2]
+UNSEEN = [recording for recording in RECORDINGS if recording.meta["load"] == 2]
+SIGNAL, LABEL = UNSEEN[1].signal[0], UNSEEN[1].meta["label"]
+NOISE = np.random.default_rng(0).normal(size=len(SIGNAL))
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "pump.model"
+    train(SEEN, model="spectrum-lda", output=path)
+    return path
+
+
+@pytest.fixture
+def judge(model, tmp_path):
+    def judge(signal, fs=FS, path=model, **options):
+        np.save(tmp_path / "new.npy", signal)
+        return predict(path, tmp_path / "new.npy", fs=fs, **options)[0]
+
+    return judge
+
+
+def test_an_unseen_load_gets_its_label(judge):
+    for recording in UNSEEN:
+        result = judge(recording.signal)
+        assert (result.label, result.flags, result.error) == (recording.meta["label"], (), None)
+        assert result.confidence == max(result.probabilities.values()) > 0.5
+        assert result.n_windows == len(SIGNAL) // 2048
+    assert json.loads(json.dumps(result.to_dict())) == result.to_dict()
+
+
+def test_a_faster_file_is_resampled(model, tmp_path):
+    samples = resample(SIGNAL, FS, 44_100)
+    wavfile.write(tmp_path / "x.wav", 44_100, (samples / abs(samples).max() * 3e4).astype("i2"))
+    [result] = predict(model, [tmp_path / "x.wav"])
+    assert (result.label, result.n_windows) == (LABEL, len(SIGNAL) // 2048)
+
+
+@pytest.mark.parametrize("gain", [1e-6, 1e4])
+def test_other_units_change_nothing(judge, gain):
+    for recording in UNSEEN:
+        plain, scaled = judge(recording.signal), judge(gain * (recording.signal + 5))
+        assert (scaled.label, scaled.similarity) == (plain.label, pytest.approx(plain.similarity))
+        assert (plain.gain, scaled.gain * gain) == (1, pytest.approx(1, rel=0.5))
+
+
+def test_classes_that_differ_in_level_alone_keep_their_level(judge, tmp_path):
+    same = [recording.signal for recording in SEEN if recording.meta["label"] == LABEL]
+    levels = {"mild": 1, "severe": 5}
+    runs = [Recording(levels[name] * x, FS, meta={"label": name}) for name in levels for x in same]
+    train(runs, model="spectrum-lda", output=tmp_path / "m")
+    assert all(judge(levels[name] * SIGNAL, path=tmp_path / "m").label == name for name in levels)
+
+
+@pytest.mark.parametrize(
+    ("signal", "flag"),
+    [
+        (NOISE, "unfamiliar"),
+        (
+            make_recordings(machine=1, severities=[3], loads=[0], random_state=0)[1].signal,
+            "unfamiliar",
+        ),
+        (np.full(9000, 2.5), "dead"),
+        (np.sign(NOISE) * (abs(NOISE) > 1), "dead"),
+        (np.r_[SIGNAL, np.zeros(9000)], "dead"),
+        (SIGNAL.clip(*np.quantile(SIGNAL, [0.01, 0.99])), "clipped"),
+        (SIGNAL.clip(None, np.quantile(SIGNAL, 0.99)), "clipped"),
+    ],
+)
+def test_a_flag_takes_the_place_of_the_label(judge, signal, flag):
+    result = judge(signal)
+    assert (result.flags, result.label, result.confidence, result.error) == (
+        (flag,),
+        None,
+        None,
+        None,
+    )
+    assert result.reason
+
+
+def test_a_coarse_converter_is_not_a_fault(judge):
+    assert judge((SIGNAL / abs(SIGNAL).max() * 127).astype("i1")).label == LABEL
+
+
+def test_a_featureless_spectrum_is_familiar_if_training_had_one(judge, tmp_path):
+    quiet = replace(SEEN[0], signal=NOISE[::-1] * np.sign(SIGNAL), meta={"label": "quiet"})
+    train([quiet, *SEEN], model="spectrum-lda", output=tmp_path / "m")
+    assert judge(NOISE, path=tmp_path / "m").label == "quiet"
+
+
+@pytest.mark.parametrize(
+    ("signal", "fs", "message"),
+    [
+        (SIGNAL, 8000, "8000 Hz, is too low"),
+        (SIGNAL, None, "does not state its sampling rate"),
+        (SIGNAL[:4000], 48_000, "too short"),
+        (np.c_[SIGNAL, NOISE], FS, "Choose with channel"),
+    ],
+)
+def test_an_unfit_file_gets_an_error(judge, signal, fs, message):
+    result = judge(signal, fs)
+    assert result.label is None
+    assert result.error.startswith(result.file)
+    assert message in result.error
+
+
+def test_bad_files_do_not_stop_the_rest(model, tmp_path):
+    (tmp_path / "broken.wav").write_bytes(b"RIFF")
+    savemat(tmp_path / "good.mat", {"X1_FE_time": NOISE, "X1_DE_time": SIGNAL})
+    files = [tmp_path / name for name in ("absent.csv", "broken.wav", ".", "good.mat")]
+    results = predict(model, files, fs=FS)
+    assert [result.label for result in results] == [None, None, None, LABEL]
+    assert all(result.file in result.error for result in results[:3])
+    assert predict(model, files[-1], fs=FS, channel="FE")[0].flags == ("unfamiliar",)
+
+
+def test_several_channels_are_matched_by_name(tmp_path):
+    pairs = [replace(r, signal=np.r_[r.signal, [NOISE]], channels=("x", "y")) for r in SEEN]
+    train(pairs, model="spectrum-lda", output=tmp_path / "m", length=1024)
+    np.savez(tmp_path / "new.npz", y=NOISE, x=SIGNAL, z=NOISE, fs=FS)
+    assert predict(tmp_path / "m", tmp_path / "new.npz")[0].label == LABEL
+
+
+def test_a_model_saved_from_python_needs_its_rate(model, judge, tmp_path):
+    save_model(load_model(model), tmp_path / "m")
+    with pytest.raises(ValueError, match="saved with its fs"):
+        judge(SIGNAL, path=tmp_path / "m")
+    save_model(load_model(model), tmp_path / "m", fs=FS)
+    result = judge(SIGNAL, path=tmp_path / "m")
+    assert (result.label, result.similarity) == (LABEL, None)
+
+
+def test_training_on_loaded_data(tmp_path):
+    data = load_data(length=512, n_per_recording=4, label="fault")
+    training = train(data, model="spectrum-lda", output=tmp_path / "m")
+    assert training.classes == ["ball", "inner", "normal", "outer"]
+    assert "simulated" in json.dumps(training.to_dict())
+    assert read_model_file(tmp_path / "m").window_length == 512
+
+
+def test_training_reports_a_dead_sensor(tmp_path):
+    dead = replace(
+        SEEN[0], signal=np.r_[SIGNAL, np.zeros(9000)], meta={"recording": "cut", "label": LABEL}
+    )
+    [note] = train([*SEEN, dead], model="spectrum-lda", output=tmp_path / "m").notes
+    assert note.startswith("cut: The signal is flat")
+
+
+def test_training_mistakes(tmp_path):
+    with pytest.raises(FileNotFoundError, match="folder does not exist"):
+        train(SEEN, output=tmp_path / "absent" / "m")
+    with pytest.raises(ValueError, match="two labels or more"):
+        train(SEEN[:1], model="spectrum-lda", output=tmp_path / "m")
+
+
+def test_a_real_rig_is_told_from_another(data_folder, tmp_path):
+    cwru = data_folder / "cwru"
+    train(load_cwru(cwru, loads=[0, 2]), model="spectrum-lda", output=tmp_path / "m")
+    files = [cwru / "106.mat", cwru / "131.mat"]
+    assert [r.label for r in predict(tmp_path / "m", files, fs=FS)] == ["inner-007", "outer-007"]
+    files = [data_folder / "uestc/I_800_1.mat", data_folder / "mfpt/baseline_1.mat"]
+    assert [r.flags for r in predict(tmp_path / "m", files)] == [("unfamiliar",)] * 2
