@@ -15,11 +15,11 @@ from sklearn_bearing._utils.params import Interval, validate_params
 from sklearn_bearing.model_selection._evaluation import Evaluation, score_labels
 from sklearn_bearing.model_selection._folds import make_split
 from sklearn_bearing.model_selection._precompute import Stage, StageCache, split_pipeline
-from sklearn_bearing.model_selection._run import first_seed, make_task, run_fold
+from sklearn_bearing.model_selection._run import SHARED_CONSTRAINTS, first_seed, make_task, run_fold
 
 
 @validate_params(
-    {"hold_out": [str, None], "n_repeats": [Interval(Integral, 1, None, closed="left")]},
+    {**SHARED_CONSTRAINTS, "n_repeats": [Interval(Integral, 1, None, closed="left")]},
     prefer_skip_nested_validation=False,
 )
 def evaluate(

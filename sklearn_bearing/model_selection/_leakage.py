@@ -42,8 +42,8 @@ _EXPLANATIONS = {
         "it does on a new recording, load or bearing."
     ),
     Leakage.BEARING: (
-        "The test recordings are new, but their bearings are not known to be. The score shows "
-        "how the model does on new recordings of bearings that it was trained on. It does not "
+        "The test recordings are new, but their bearings are, or may be, those of training. "
+        "The score shows how the model does on new recordings of known bearings. It does not "
         "show how it does on a new bearing, where scores are often far lower."
     ),
     Leakage.NONE: (

@@ -11,7 +11,8 @@ from sklearn_bearing._utils.arrays import Array
 
 ONE_BEARING_PER_LABEL = (
     "Each label comes from one bearing, so a held-out bearing's label is never in training. "
-    "Label by fault type (the column `fault`), so that several bearings share a label."
+    "Label by fault type, without its size, so that several bearings share a label: "
+    "take the labels from a column `fault` (--label fault)."
 )
 
 

@@ -9,7 +9,7 @@ import joblib
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.model_selection._speed import rpm_methods
@@ -70,12 +70,21 @@ def split_pipeline(
     head = []
     while len(model.steps) > 1 and varying.isdisjoint({"steps", model.steps[0][0]}):
         step = model.steps[0][1]
+        if not _is_windowwise(step):
+            break
         if step not in (None, "passthrough"):
-            if not getattr(step, "is_windowwise", False) or rpm_methods(step):
-                break
             head.append(model.steps[0])
         model.steps = model.steps[1:]
     return head, model
+
+
+def _is_windowwise(step: Any) -> bool:
+    if step is None or isinstance(step, str):  # "passthrough" or "drop"
+        return True
+    if isinstance(step, Pipeline | FeatureUnion):
+        parts = step.steps if isinstance(step, Pipeline) else step.transformer_list
+        return all(_is_windowwise(part) for _, part in parts)
+    return getattr(step, "is_windowwise", False) and not rpm_methods(step)
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,20 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import check_consistent_length, check_random_state
 
 from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.params import Interval
 from sklearn_bearing.augmentation import add_noise
 from sklearn_bearing.model_selection._folds import Fold
 from sklearn_bearing.model_selection._precompute import Stage
 from sklearn_bearing.model_selection._speed import call_with_rpm
+
+SHARED_CONSTRAINTS = {
+    "hold_out": [str, None],
+    "n_jobs": [
+        Interval(Integral, None, -1, closed="right"),
+        Interval(Integral, 1, None, closed="left"),
+        None,
+    ],
+}
 
 
 @dataclass(frozen=True)

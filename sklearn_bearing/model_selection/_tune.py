@@ -22,7 +22,13 @@ from sklearn_bearing.model_selection._evaluation import score_labels
 from sklearn_bearing.model_selection._folds import Fold, make_split
 from sklearn_bearing.model_selection._leakage import Leakage
 from sklearn_bearing.model_selection._precompute import Stage, StageCache, split_pipeline
-from sklearn_bearing.model_selection._run import Task, first_seed, make_task, run_fold
+from sklearn_bearing.model_selection._run import (
+    SHARED_CONSTRAINTS,
+    Task,
+    first_seed,
+    make_task,
+    run_fold,
+)
 from sklearn_bearing.model_selection._study import current_values, open_study
 
 NOT_A_TEST_SCORE = (
@@ -63,7 +69,7 @@ class Tuning:
         "space": [Mapping],
         "n_trials": [Interval(Integral, 1, None, closed="left")],
         "timeout": [Interval(Real, 0, None, closed="right"), None],
-        "hold_out": [str, None],
+        **SHARED_CONSTRAINTS,
     },
     prefer_skip_nested_validation=False,
 )
@@ -131,8 +137,9 @@ def tune(
     deadline = time.monotonic() + (timeout or np.inf)
     errors: list[Exception] = []
 
-    with _quiet_optuna(), tqdm(total=n_trials, unit="trial", disable=not progress) as bar:
+    with _quiet_optuna():
         study = open_study(storage, name)
+    with _quiet_optuna(), tqdm(total=n_trials, unit="trial", disable=not progress) as bar:
         if not _count_finished(study):
             study.enqueue_trial(current_values(model.get_params(), space))
         stages = None

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 
@@ -181,6 +182,13 @@ def _cautions(recordings: list[Recording], windows: Windows, one_turn: int) -> l
         )
     if n_faster := sum(recording.fs > fs for recording in recordings):
         notes.append(f"{n_faster} of the recordings were resampled to the lowest rate, {fs:g} Hz.")
+    names = pd.Series([recording.meta["recording"] for recording in recordings])
+    for _, copies in names.groupby(np.array([joblib.hash(r.signal) for r in recordings])):
+        if len(copies) > 1:
+            notes.append(
+                f"{' and '.join(copies)} hold the same samples. Keep one: a copy on each side of "
+                "a split inflates the score."
+            )
     if windows.n_standstill:
         notes.append(f"{windows.n_standstill} windows at standstill were left out.")
     return notes

@@ -6,7 +6,7 @@ import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_score
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import StandardScaler
 
 from sklearn_bearing.model_selection import (
@@ -178,6 +178,12 @@ def test_precomputing_changes_no_score_of_a_grid_search(model, windows, transfor
 def test_searched_and_learning_steps_stay_in_the_pipeline(model, windows):
     assert len(precompute(model, windows.X, searched=[{"spectrum__power": [1, 2]}])[0]) == 2
     assert len(precompute(make_pipeline(StandardScaler(), *model), windows.X)[0]) == 3
+
+
+def test_a_union_is_precomputed_if_all_its_parts_can_be(model, windows):
+    for part, n_steps_left in (clone(model[0]), 1), (StandardScaler(), 2):
+        pipeline = make_pipeline("passthrough", make_union(model[0], part), model[1])
+        assert len(precompute(pipeline, windows.X)[0]) == n_steps_left
 
 
 def test_noise_scorer_pickles_and_repeats(model, windows):
