@@ -26,12 +26,12 @@ _CHANCE_DB = 1.0
 
 
 def band_powers(X: Array) -> Array:
-    """Sum the windows' power spectra into bands, of shape (n_channels, n_bands)."""
+    """Average the windows' power spectra into bands, of shape (n_channels, n_bands)."""
     X = with_channel_axis(X)
     size = min(_SEGMENT, X.shape[-1])
     segments = X[..., : X.shape[-1] // size * size].reshape(*X.shape[:2], -1, size)
     segments = (segments - segments.mean(axis=-1, keepdims=True)) * hann(size, sym=False)
-    power = (np.abs(rfft(segments)) ** 2).sum(axis=(0, 2))
+    power = (np.abs(rfft(segments)) ** 2).mean(axis=(0, 2))
     used = power[:, size // 256 : 1 + int(_USED_BAND * size / 2)]
     n_bands = min(_N_BANDS, used.shape[1])
     edges = np.arange(n_bands + 1) * used.shape[1] // n_bands

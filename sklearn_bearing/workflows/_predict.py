@@ -1,9 +1,9 @@
 """What the ``predict`` command does."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,14 @@ from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing.io import Recording, read_recording
 from sklearn_bearing.persistence import ModelFile, read_model_file
-from sklearn_bearing.spectral import resample, resampled_length
+from sklearn_bearing.spectral import resampled_length
+from sklearn_bearing.workflows._blocks import WindowBlocks
 from sklearn_bearing.workflows._familiarity import LEAST_SIMILARITY, band_powers, compare
 from sklearn_bearing.workflows._sensor import sensor_faults
 
 Channels = str | int | Sequence[str | int] | None
 
-_BLOCK_SAMPLES = 1 << 19
+_BLOCKS_COMPARED = 16
 # A slower file lacks the top of the band that the model reads.
 _LOWEST_RATE_SHARE = 0.99
 
@@ -115,8 +116,20 @@ def predict(
     saved = read_model_file(model_path)
     if saved.fs is None or not hasattr(saved.model, "classes_"):
         raise ValueError(f"{model_path} must hold a classifier that was saved with its fs.")
+    _try_out(saved, saved.fs, model_path)
     paths = [files] if isinstance(files, str | os.PathLike) else files
     return [_predict_file(saved, saved.fs, str(path), fs, channel) for path in paths]
+
+
+def _try_out(saved: ModelFile, model_fs: float, path: PathLike) -> None:
+    """Blame a model that cannot run once, and not each of the files."""
+    noise = np.random.default_rng(0).normal(size=(len(saved.channels), saved.window_length))
+    try:
+        blocks = WindowBlocks(Recording(noise, model_fs), model_fs, saved.window_length)
+        _compare(saved, blocks)
+        _pool(saved.model, blocks, gain=1.0)
+    except Exception as error:
+        raise ValueError(f"{path}: the model cannot predict ({error}).") from error
 
 
 def _predict_file(
@@ -132,16 +145,14 @@ def _predict_file(
         _check_fits(recording, saved, model_fs)
         if faults := sensor_faults(recording):
             return Prediction(file, flags=tuple(faults), reason=" ".join(faults.values()))
-        # Replacing the recording frees a long file's samples before the model runs.
-        recording = Recording(resample(recording.signal, recording.fs, model_fs), model_fs)
-        return _classify(Prediction(file), saved, recording.signal)
+        return _classify(file, saved, WindowBlocks(recording, model_fs, saved.window_length))
     except (ValueError, MemoryError) as error:
         return Prediction(file, error=f"{file}: {error}")
 
 
 def _read(file: str, fs: float | None, channel: Channels, trained_on: tuple[str, ...]) -> Recording:
-    # A sole unnamed channel says nothing about which of several to take.
-    if channel is None and trained_on != ("0",):
+    # Channels that were merely numbered from 0 say nothing about which of more to take.
+    if channel is None and trained_on != tuple(map(str, range(len(trained_on)))):
         with suppress(ValueError):
             return read_recording(file, fs, trained_on)
     return read_recording(file, fs, channel)
@@ -165,37 +176,40 @@ def _check_fits(recording: Recording, saved: ModelFile, model_fs: float) -> None
         )
 
 
-def _classify(result: Prediction, saved: ModelFile, signal: Array) -> Prediction:
-    length = saved.window_length
-    result = replace(result, n_windows=signal.shape[1] // length)
-    if (references := saved.meta.get("band_powers")) is not None:
-        powers = np.sum([band_powers(X) for X in _blocks(signal, length)], axis=0)
-        score, gain = compare(powers / result.n_windows, references)
-        result = replace(result, similarity=score, gain=gain)
-        if not score >= LEAST_SIMILARITY:
-            reason = (
-                f"The spectrum is unlike every training recording (similarity {score:.2f}, below "
-                f"{LEAST_SIMILARITY}): another machine, sensor position, sampling rate or fault?"
-            )
-            return replace(result, flags=("unfamiliar",), reason=reason)
-    totals = sum(_vote(saved.model, result.gain * X) for X in _blocks(signal, length))
-    shares = np.divide(totals, np.sum(totals))
-    if not np.isfinite(shares).all():
-        raise ValueError("the model gives no finite probability for it.")
-    probabilities = dict(zip(saved.model.classes_.tolist(), shares.tolist(), strict=True))
+def _classify(file: str, saved: ModelFile, blocks: WindowBlocks) -> Prediction:
+    similarity, gain = _compare(saved, blocks)
+    if similarity is not None and not similarity >= LEAST_SIMILARITY:
+        reason = (
+            f"The spectrum is unlike every training recording (similarity {similarity:.2f}, below "
+            f"{LEAST_SIMILARITY}): another machine, sensor position, sampling rate or fault?"
+        )
+        return Prediction(file, flags=("unfamiliar",), reason=reason, similarity=similarity)
+    probabilities = _pool(saved.model, blocks, gain)
     label = max(probabilities, key=probabilities.__getitem__)
-    return replace(
-        result, label=label, confidence=probabilities[label], probabilities=probabilities
+    return Prediction(
+        file,
+        label,
+        confidence=probabilities[label],
+        probabilities=probabilities,
+        similarity=similarity,
+        gain=gain,
+        n_windows=blocks.n_windows,
     )
 
 
-def _blocks(signal: Array, length: int) -> Iterator[Array]:
-    """Yield consecutive windows a few at a time, so that memory does not grow with the file."""
-    windows = signal[:, : signal.shape[1] // length * length].reshape(len(signal), -1, length)
-    X = windows[0] if len(signal) == 1 else windows.swapaxes(0, 1)
-    size = max(1, _BLOCK_SAMPLES // X[0].size)
-    for start in range(0, len(X), size):
-        yield X[start : start + size]
+def _compare(saved: ModelFile, blocks: WindowBlocks) -> tuple[float | None, float]:
+    if (references := saved.meta.get("band_powers")) is None:
+        return None, 1.0
+    parts = [(band_powers(X), len(X)) for X in blocks.spread(_BLOCKS_COMPARED)]
+    powers, counts = zip(*parts, strict=True)
+    return compare(np.average(powers, axis=0, weights=counts), references)
+
+
+def _pool(model: Any, blocks: WindowBlocks, gain: float) -> dict[Any, float]:
+    totals = np.sum([_vote(model, gain * X) for X in blocks], axis=0)
+    if not np.isfinite(totals).all():
+        raise ValueError("the model gives no finite probability.")
+    return dict(zip(model.classes_.tolist(), (totals / totals.sum()).tolist(), strict=True))
 
 
 def _vote(model: Any, X: Array) -> Array:

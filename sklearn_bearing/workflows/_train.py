@@ -110,7 +110,7 @@ def train(
     notes, references = list(data.notes), []
     for recording, rows in windows.meta.groupby("recording", sort=False).indices.items():
         X = windows.X[rows].reshape(len(rows), len(data.channels), -1)
-        references.append(band_powers(X) / len(X))
+        references.append(band_powers(X))
         joined = Recording(np.concatenate(X, axis=-1), windows.fs, data.channels)
         notes += [f"{recording}: {reason}" for reason in sensor_faults(joined).values()]
 

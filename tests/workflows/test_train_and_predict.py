@@ -145,6 +145,23 @@ def test_a_model_saved_from_python_needs_its_rate(model, judge, tmp_path):
     assert (result.label, result.similarity) == (LABEL, None)
 
 
+def test_a_model_that_cannot_run_is_blamed_once(model, judge, tmp_path):
+    broken = load_model(model)
+    broken[-1].coef_ = "text"
+    save_model(broken, tmp_path / "m", fs=FS)
+    with pytest.raises(ValueError, match="m: the model cannot predict"):
+        judge(SIGNAL, path=tmp_path / "m")
+
+
+@pytest.mark.parametrize("fs", [FS, 11_999.5, 25_600])
+def test_every_window_of_a_long_file_counts(judge, fs):
+    other = UNSEEN[2]
+    signal = np.r_[np.tile(other.signal[0], 10), np.tile(SIGNAL, 15)]
+    result = judge(resample(signal, FS, fs), fs)
+    assert result.n_windows == len(signal) // 2048
+    assert result.probabilities[other.meta["label"]] == pytest.approx(0.4, abs=0.05)
+
+
 def test_training_on_loaded_data(tmp_path):
     data = load_data(length=512, n_per_recording=4, label="fault")
     training = train(data, model="spectrum-lda", output=tmp_path / "m")
