@@ -99,8 +99,8 @@ _SERIES: dict[
 }
 
 RECORDS = {
-    number: Record(*setup, *defect, load)
-    for setup, series in _SERIES.items()
+    number: Record(end, fs, *defect, load)
+    for (end, fs), series in _SERIES.items()
     for defect, numbers in series.items()
     for load, number in enumerate(
         range(numbers, numbers + 4) if isinstance(numbers, int) else numbers

@@ -193,6 +193,11 @@ def test_a_first_row_of_zero_and_one_can_be_a_sample(read):
     assert_allclose(read(text).signal[0], np.cos(900 * TIMES), atol=1e-6)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_byte_order_mark_does_not_hide_the_first_sample(read, encoding):
+    assert_allclose(read(BARE, FS, encoding=encoding).signal, SIGNAL[:1])
+
+
 def test_channels_along_lines(read):
     assert_allclose(read(table(SIGNAL, header=False), FS).signal, SIGNAL)
 
