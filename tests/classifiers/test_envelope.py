@@ -12,14 +12,15 @@ from sklearn_bearing.model_selection import LeaveOneBearingOut
 from sklearn_bearing.persistence import load_model, save_model
 
 
-def simulate(**options):
-    recordings = make_recordings(severities=[2, 3], loads=[0], random_state=0, **options)
+def simulate(severities=(2, 3), **options):
+    recordings = make_recordings(severities=severities, loads=[0], random_state=0, **options)
     return cut_windows(recordings, 8192)
 
 
 @pytest.fixture(scope="module")
 def seen():
-    return simulate()
+    # Trained on severe faults alone, a model takes mild ones for healthy.
+    return simulate(severities=(1, 2, 3))
 
 
 @pytest.fixture(scope="module")
