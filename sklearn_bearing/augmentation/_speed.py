@@ -26,8 +26,8 @@ class SpeedAugmenter(Augmenter):
     ----------
     max_change : float, default=0.03
         Each window's speed is multiplied by a factor drawn from ``1 ± max_change``.
-    probability : float, default=1.0
-        Share of the windows that are changed.
+    probability : float, default=0.5
+        Share of the windows that are changed. The rest show the resonances where they truly are.
     random_state : int, RandomState or None, default=None
         Seed of the factors.
 
@@ -48,7 +48,7 @@ class SpeedAugmenter(Augmenter):
     }
 
     def __init__(
-        self, max_change: float = 0.03, probability: float = 1.0, random_state: Seed = None
+        self, max_change: float = 0.03, probability: float = 0.5, random_state: Seed = None
     ) -> None:
         self.max_change = max_change
         self.probability = probability

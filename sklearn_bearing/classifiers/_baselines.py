@@ -1,6 +1,6 @@
 """The networks that the papers compare themselves with."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 
 from sklearn_bearing._utils.params import Interval
@@ -53,7 +53,8 @@ class MCCNNClassifier(NetworkClassifier):
     (8, 2)
     """
 
-    max_epochs: int = field(default=10, kw_only=True)
+    _: KW_ONLY
+    max_epochs: int | str = 10
 
     def _make_network(self, n_channels: int, n_classes: int) -> Network:
         return MCCNN(n_channels, n_classes)
@@ -81,7 +82,8 @@ class RAMLSTMClassifier(NetworkClassifier):
     (8, 2)
     """
 
-    max_epochs: int = field(default=10, kw_only=True)
+    _: KW_ONLY
+    max_epochs: int | str = 10
 
     def _make_network(self, n_channels: int, n_classes: int) -> Network:
         return RAMLSTM(n_channels, n_classes)
@@ -93,7 +95,7 @@ class CNN2DClassifier(NetworkClassifier):
 
     Parameters
     ----------
-    row_length : int or None, default=16
+    row_length : int or None, default=8
         Samples in each row, when a window is folded into an image. With None, a window of shape
         ``(n_channels, n_times)`` is the image itself, as `GADF` and `SingularValues` give it.
     kernel_size : int, default=6
@@ -112,7 +114,7 @@ class CNN2DClassifier(NetworkClassifier):
     (8, 2)
     """
 
-    row_length: int | None = 16
+    row_length: int | None = 8
     kernel_size: int = 6
 
     _parameter_constraints = {

@@ -1,9 +1,12 @@
 """The classifier of the VMD-AD paper."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 
+from sklearn.pipeline import Pipeline
+
 from sklearn_bearing._utils.params import Interval
+from sklearn_bearing.augmentation import Augmenter
 from sklearn_bearing.classifiers._network import NetworkClassifier
 from sklearn_bearing.networks import DWMFCNN, Network
 
@@ -16,8 +19,12 @@ class DWMFCNNClassifier(NetworkClassifier):
 
     Parameters
     ----------
-    row_length : int, default=16
-        Samples in each row of the image. At 16, the first kernels see 256 samples in a row.
+    row_length : int, default=8
+        Samples in each row of the image. The first kernels span 16 rows, so longer rows make
+        them narrower filters, which a change of load detunes.
+    augment : augmenter, Pipeline of augmenters, "auto" or None, default="auto"
+        The paper uses none. Without noise, the four first filters settle on faint spectral
+        lines that move with the load.
 
     See Also
     --------
@@ -32,7 +39,9 @@ class DWMFCNNClassifier(NetworkClassifier):
     (8, 2)
     """
 
-    row_length: int = 16
+    row_length: int = 8
+    _: KW_ONLY
+    augment: Augmenter | Pipeline | str | None = "auto"
 
     _parameter_constraints = {
         **NetworkClassifier._parameter_constraints,

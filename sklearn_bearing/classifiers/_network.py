@@ -25,7 +25,7 @@ from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import Interval, StrOptions, check_params
 from sklearn_bearing._utils.random import Seed, Stream, make_generator
 from sklearn_bearing._utils.validation import check_windows
-from sklearn_bearing.augmentation import Augmenter
+from sklearn_bearing.augmentation import Augmenter, WhiteNoiseAugmenter
 from sklearn_bearing.classifiers._base import ProbabilisticClassifier
 from sklearn_bearing.classifiers._batches import Rows
 from sklearn_bearing.classifiers._targets import encode_labels, last_of_each_class, row_weights
@@ -50,8 +50,9 @@ class NetworkClassifier(ProbabilisticClassifier):
 
     Parameters
     ----------
-    max_epochs : int, default=20
-        Passes over the training windows.
+    max_epochs : int or "auto", default=20
+        Passes over the training windows. ``"auto"`` is 60, falling to 10 for large sets: enough
+        to see 500 million samples.
     batch_size : int or "auto", default="auto"
         Most windows in a batch. ``"auto"`` is 128, or as few as 16 where a small training set
         would otherwise give under 30 steps in an epoch.
@@ -61,8 +62,9 @@ class NetworkClassifier(ProbabilisticClassifier):
         Whether the rate warms up and decays, or is left to `lr` and the callbacks.
     weight_decay : float, default=0.0
         Decoupled weight decay. At zero, AdamW is Adam.
-    augment : augmenter, Pipeline of augmenters or None, default=None
-        Draws afresh for each batch, from this classifier's `random_state`.
+    augment : augmenter, Pipeline of augmenters, "auto" or None, default=None
+        Draws afresh for each batch, from this classifier's `random_state`. ``"auto"`` adds noise
+        at -5 to +15 dB to four windows in five, unless a subclass says otherwise.
     class_weight : dict, "balanced" or None, default=None
         Weight of each label in the loss.
     validation_fraction : float or None, default=None
@@ -112,7 +114,7 @@ class NetworkClassifier(ProbabilisticClassifier):
     1.0
     """
 
-    max_epochs: int = 20
+    max_epochs: int | str = 20
     batch_size: int | str = "auto"
     lr: float = 3e-3
     schedule: str = "one-cycle"
@@ -128,12 +130,12 @@ class NetworkClassifier(ProbabilisticClassifier):
     verbose: int = 0
 
     _parameter_constraints = {
-        "max_epochs": [Interval(Integral, 1, None, closed="left")],
+        "max_epochs": [Interval(Integral, 1, None, closed="left"), StrOptions({"auto"})],
         "batch_size": [Interval(Integral, 2, None, closed="left"), StrOptions({"auto"})],
         "lr": [Interval(Real, 0, None, closed="neither")],
         "schedule": [StrOptions({"one-cycle", "constant"})],
         "weight_decay": [Interval(Real, 0, None, closed="left")],
-        "augment": [Augmenter, Pipeline, None],
+        "augment": [Augmenter, Pipeline, StrOptions({"auto"}), None],
         "class_weight": [dict, StrOptions({"balanced"}), None],
         "validation_fraction": [Interval(Real, 0, 1, closed="neither"), None],
         "patience": [Interval(Integral, 1, None, closed="left"), None],
@@ -174,7 +176,7 @@ class NetworkClassifier(ProbabilisticClassifier):
 
         with training_threads(self.n_jobs):
             net = self._make_net(int(rng.integers(2**31)), self._callbacks(train), valid)
-            net.partial_fit(train)
+            net.partial_fit(train, epochs=self._n_epochs(train))
             # Running statistics lag behind the weights, most of all after a short fit.
             batches = (inputs["windows"].to(self.device) for inputs, _ in islice(train, 30))
             measure_batch_norm(net.module_, batches)
@@ -270,17 +272,21 @@ class NetworkClassifier(ProbabilisticClassifier):
             optimizer__weight_decay=self.weight_decay,
             optimizer__fused=True,
             lr=self.lr,
-            max_epochs=self.max_epochs,
             train_split=None if valid is None else predefined_split(valid),
             callbacks=callbacks,
             device=self.device,
             verbose=self.verbose,
         ).initialize()
 
+    def _n_epochs(self, train: Rows) -> int:
+        if isinstance(self.max_epochs, str):
+            return int(np.clip(5e8 / train.windows.size, 10, 60))
+        return self.max_epochs
+
     def _callbacks(self, train: Rows) -> list[Callback]:
         callbacks = deepcopy(list(self.callbacks or []))
         if self.schedule == "one-cycle":
-            callbacks.append(OneCycle(self.max_epochs * train.n_batches))
+            callbacks.append(OneCycle(self._n_epochs(train) * train.n_batches))
         if self.patience is not None:
             callbacks.append(EarlyStopping(patience=self.patience, load_best=True))
         return callbacks
@@ -299,7 +305,12 @@ class NetworkClassifier(ProbabilisticClassifier):
         augmenters = [clone(each).fit(windows) for each in self._augmenters()]
         return Rows(windows, targets, weights, size, rng, augmenters), valid
 
+    def _auto_augmenters(self) -> list[Augmenter]:
+        return [WhiteNoiseAugmenter((-5, 15))]
+
     def _augmenters(self) -> list[Augmenter]:
+        if isinstance(self.augment, str):
+            return self._auto_augmenters()
         steps = self.augment.steps if isinstance(self.augment, Pipeline) else [("", self.augment)]
         augmenters = [step for _, step in steps if step not in (None, "passthrough")]
         for step in augmenters:

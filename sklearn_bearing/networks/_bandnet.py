@@ -1,23 +1,120 @@
-"""Our network on band features."""
+"""Our network: a vote among one expert per frequency band and one that sees them all."""
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
+from sklearn_bearing.networks._band_features import BandFeatures
 from sklearn_bearing.networks._base import Network
-from sklearn_bearing.networks._layers import dense
+from sklearn_bearing.networks._layers import Dropout, dense
 
 
-class LogSpectrum(nn.Module):
-    """Log power, without the gain."""
+class BandLinear(nn.Module):
+    """A separate dense layer for each band: ``(batch, n_bands, n_in)`` to ``n_out``."""
+
+    def __init__(self, n_bands: int, n_in: int, n_out: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.empty(n_bands, n_in, n_out).uniform_(-1, 1) / n_in**0.5)
+        self.bias = nn.Parameter(torch.zeros(n_bands, 1, n_out))
 
     def forward(self, x: Tensor) -> Tensor:
-        """Map windows to features."""
-        power = torch.fft.rfft(x - x.mean(-1, keepdim=True)).abs().square() + 1e-20
-        return (power / power.mean(-1, keepdim=True) + 1e-6).log()
+        """Return ``(batch, n_bands, n_out)``."""
+        return torch.baddbmm(self.bias, x.transpose(0, 1), self.weight).transpose(0, 1)
+
+
+class Encoder(nn.Module):
+    """Hidden units for each band on its own, followed by those of the wide envelopes."""
+
+    def __init__(self, shape: tuple[int, int], n_units: int, dropout: float) -> None:
+        super().__init__()
+        self.features = BandFeatures(shape[1])
+        narrow, wide = self.features(torch.zeros(1, *shape))
+        _, self.n_bands, n_features = narrow.shape
+        self.narrow = nn.Sequential(
+            nn.Flatten(),
+            nn.BatchNorm1d(self.n_bands * n_features, affine=False),
+            nn.Unflatten(1, (self.n_bands, n_features)),
+            BandLinear(self.n_bands, n_features, n_units),
+            nn.Flatten(),
+            nn.BatchNorm1d(self.n_bands * n_units),
+            nn.ReLU(),
+        )
+        self.wide = nn.Sequential(nn.BatchNorm1d(wide.shape[1], affine=False), dense(2 * n_units))
+        self.dropout = Dropout(dropout)
+
+    def forward(self, x: Tensor) -> Tensor:
+        """Map windows to ``(batch, (n_bands + 2) * n_units)``."""
+        narrow, wide = self.features(x)
+        return self.dropout(torch.cat([self.narrow(narrow), self.wide(wide)], 1))
+
+
+class Vote(nn.Module):
+    """Class scores from a vote of the band experts and the generalist.
+
+    A vote is the square root of a probability, so it is bounded: a band that a new speed has
+    changed is outvoted, however sure it is. In heavy noise each band knows little, and the
+    generalist decides.
+    """
+
+    def __init__(self, n_bands: int, n_units: int, n_classes: int) -> None:
+        super().__init__()
+        self.experts = BandLinear(n_bands, n_units, n_classes)
+        self.generalist = nn.Sequential(dense(128), nn.Linear(128, n_classes))
+        self.log_sharpness = nn.Parameter(torch.tensor(2.5))
+
+    def opinions(self, hidden: Tensor) -> Tensor:
+        """Return every voter's own scores, ``(batch, n_bands + 1, n_classes)``."""
+        n_bands, n_units, _ = self.experts.weight.shape
+        bands = hidden.unflatten(1, (-1, n_units))[:, :n_bands]
+        return torch.cat([self.experts(bands), self.generalist(hidden).unsqueeze(1)], 1)
+
+    def count(self, opinions: Tensor) -> Tensor:
+        """Pool opinions. The generalist holds a fifth of the vote."""
+        votes = opinions.softmax(-1).sqrt()
+        return torch.lerp(votes[:, :-1].mean(1), votes[:, -1], 0.2) * self.log_sharpness.exp()
+
+    def forward(self, hidden: Tensor) -> Tensor:
+        """Return the class scores."""
+        return self.count(self.opinions(hidden))
 
 
 class BandNet(Network):
-    """Dense layers on the log spectrum."""
+    """Small dense networks on band features, each trained on its own, that vote.
 
-    def __init__(self, n_channels: int, n_classes: int) -> None:
-        super().__init__(bands=LogSpectrum(), hidden=dense(128), output=nn.Linear(128, n_classes))
+    Parameters
+    ----------
+    n_channels, n_times, n_classes : int
+        The shape of a window, and the classes to score.
+    n_units : int, default=48
+        Hidden units of each band's expert.
+    dropout : float, default=0.1
+        Share of the hidden units dropped in training.
+
+    Examples
+    --------
+    >>> import torch
+    >>> from sklearn_bearing.networks import BandNet
+    >>> BandNet(2, 1000, 4)(torch.rand(3, 2, 1000)).shape
+    torch.Size([3, 4])
+    """
+
+    hidden: Encoder
+    output: Vote
+
+    def __init__(
+        self, n_channels: int, n_times: int, n_classes: int, n_units: int = 48, dropout: float = 0.1
+    ) -> None:
+        encoder = Encoder((n_channels, n_times), n_units, dropout)
+        super().__init__(hidden=encoder, output=Vote(encoder.n_bands, n_units, n_classes))
+
+    def scores_and_losses(self, x: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the class scores, and each row's loss.
+
+        Every voter has its own loss, so none can lean on another. The loss of the count trains
+        only its sharpness, which calibrates the probabilities.
+        """
+        opinions = self.output.opinions(self.hidden(x))
+        targets = target[:, None].expand(opinions.shape[:2])
+        own = F.cross_entropy(opinions.mT, targets, reduction="none", label_smoothing=0.1)
+        scores = self.output.count(opinions.detach())
+        return scores, own.mean(1) + F.cross_entropy(scores, target, reduction="none")

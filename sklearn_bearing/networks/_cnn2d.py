@@ -15,7 +15,7 @@ class CNN2D(Network):
     ----------
     n_channels, n_classes : int
         Channels of a window, and classes to score.
-    row_length : int or None, default=16
+    row_length : int or None, default=8
         Samples in each row of the image. With None, the channels are its rows.
     kernel_size : int, default=6
         Side of the square kernels.
@@ -29,7 +29,7 @@ class CNN2D(Network):
     """
 
     def __init__(
-        self, n_channels: int, n_classes: int, row_length: int | None = 16, kernel_size: int = 6
+        self, n_channels: int, n_classes: int, row_length: int | None = 8, kernel_size: int = 6
     ) -> None:
         def block(n_in: int, n_out: int) -> nn.Sequential:
             if row_length is None:

@@ -29,7 +29,7 @@ class DWMFCNN(Network):
     ----------
     n_channels, n_classes : int
         Channels of a window, and classes to score.
-    row_length : int, default=16
+    row_length : int, default=8
         Samples in each row of the image.
 
     Examples
@@ -37,10 +37,10 @@ class DWMFCNN(Network):
     >>> import torch
     >>> from sklearn_bearing.networks import DWMFCNN
     >>> DWMFCNN(1, 10).activations(torch.zeros(2, 1, 2048), "weighted").shape
-    torch.Size([2, 12, 32, 4])
+    torch.Size([2, 12, 64, 2])
     """
 
-    def __init__(self, n_channels: int, n_classes: int, row_length: int = 16) -> None:
+    def __init__(self, n_channels: int, n_classes: int, row_length: int = 8) -> None:
         scales = Branches(*(NarrowImageConv(4, 4, size) for size in (6, 4, 2)), dim=1)
         super().__init__(
             input=AsImage(row_length),

@@ -18,7 +18,11 @@ _SVM = {
     "classifier__gamma": FloatDistribution(1e-3, 1, log=True),
 }
 _PARTICULAR: dict[str, dict[str, BaseDistribution]] = {
-    "vmd-ad-dwmfcnn": {"classifier__row_length": CategoricalDistribution([8, 16, 32])},
+    "bandnet": {
+        "classifier__dropout": FloatDistribution(0, 0.4),
+        "classifier__n_units": CategoricalDistribution([24, 48, 96]),
+    },
+    "vmd-ad-dwmfcnn": {"classifier__row_length": CategoricalDistribution([4, 8, 16])},
     "fpwm": {
         "classifier__alpha": FloatDistribution(2, 9),
         "classifier__beta": FloatDistribution(0.1, 1),
