@@ -1,3 +1,4 @@
+from .augmentation import RandomApply as RandomApply
 from .augmentation import SpeedAugmenter as SpeedAugmenter
 from .augmentation import WhiteNoiseAugmenter as WhiteNoiseAugmenter
 from .classifiers import BandNetClassifier as BandNetClassifier

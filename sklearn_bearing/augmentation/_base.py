@@ -70,12 +70,15 @@ class Augmenter(WindowTransformer):
         -------
         ndarray of the shape of X
         """
-        changed = X.copy()
-        windows = with_channel_axis(changed)
+        return self._change_some(with_channel_axis(X.copy()), rng).reshape(X.shape)
+
+    def _change_some(self, X: Array, rng: np.random.Generator) -> Array:
         chosen = rng.random(len(X)) < self.probability
+        if chosen.all():
+            return self._change(X, rng)
         if chosen.any():
-            windows[chosen] = self._change(windows[chosen], rng)
-        return changed
+            X[chosen] = self._change(X[chosen], rng)
+        return X
 
     @abstractmethod
     def _change(self, X: Array, rng: np.random.Generator) -> Array:

@@ -7,7 +7,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 
 from sklearn_bearing._utils.params import Interval
-from sklearn_bearing.augmentation import Augmenter, SpeedAugmenter, WhiteNoiseAugmenter
+from sklearn_bearing.augmentation import Augmenter
 from sklearn_bearing.classifiers._network import NetworkClassifier
 from sklearn_bearing.networks import BandNet, Network
 
@@ -21,19 +21,14 @@ class BandNetClassifier(NetworkClassifier):
 
     Parameters
     ----------
-    n_units : int, default=48
+    n_units : int, default=64
         Hidden units of each band's expert.
-    dropout : float, default=0.1
+    dropout : float, default=0.25
         Share of the hidden units dropped in training.
     max_epochs : int or "auto", default="auto"
         Passes over the training windows. Fresh noise keeps many passes from overfitting.
-    lr : float, default=0.01
-        Highest learning rate.
-    weight_decay : float, default=0.05
-        Decoupled weight decay.
     augment : augmenter, Pipeline of augmenters, "auto" or None, default="auto"
-        ``"auto"`` changes the speed of half the windows by up to 3%, and adds noise at -14 to
-        +4 dB to four in five.
+        Here ``"auto"`` draws its noise from -14 to +4 dB.
 
     See Also
     --------
@@ -49,14 +44,13 @@ class BandNetClassifier(NetworkClassifier):
     True
     """
 
-    n_units: int = 48
-    dropout: float = 0.1
+    n_units: int = 64
+    dropout: float = 0.25
     _: KW_ONLY
     max_epochs: int | str = "auto"
-    lr: float = 0.01
-    weight_decay: float = 0.05
     augment: Augmenter | Pipeline | str | None = "auto"
 
+    _auto_snr_db = (-14, 4)
     _parameter_constraints = {
         **NetworkClassifier._parameter_constraints,
         "n_units": [Interval(Integral, 1, None, closed="left")],
@@ -65,9 +59,6 @@ class BandNetClassifier(NetworkClassifier):
 
     def _make_network(self, n_channels: int, n_classes: int) -> Network:
         return BandNet(n_channels, self.window_shape_[1], n_classes, self.n_units, self.dropout)
-
-    def _auto_augmenters(self) -> list[Augmenter]:
-        return [SpeedAugmenter(), WhiteNoiseAugmenter((-14, 4))]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

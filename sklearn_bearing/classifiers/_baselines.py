@@ -66,8 +66,8 @@ class RAMLSTMClassifier(NetworkClassifier):
 
     Parameters
     ----------
-    max_epochs : int, default=10
-        Passes over the training windows.
+    lr : float, default=0.003
+        Highest learning rate. The LSTM is unstable at the other networks' rate.
 
     See Also
     --------
@@ -83,7 +83,7 @@ class RAMLSTMClassifier(NetworkClassifier):
     """
 
     _: KW_ONLY
-    max_epochs: int | str = 10
+    lr: float = 3e-3
 
     def _make_network(self, n_channels: int, n_classes: int) -> Network:
         return RAMLSTM(n_channels, n_classes)

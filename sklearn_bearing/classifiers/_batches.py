@@ -1,6 +1,6 @@
 """Training rows, served as whole batches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +27,7 @@ class Rows(Dataset[Batch]):
     weights: Array
     batch_size: int
     rng: np.random.Generator | None = None
-    augmenters: Sequence[Augmenter] = ()
+    augmenter: Augmenter | None = None
 
     def __len__(self) -> int:
         return len(self.windows)
@@ -41,9 +41,8 @@ class Rows(Dataset[Batch]):
         order = np.arange(len(self)) if self.rng is None else self.rng.permutation(len(self))
         for rows in np.array_split(order, self.n_batches):
             windows = self.windows[rows]
-            if self.rng is not None:
-                for augmenter in self.augmenters:
-                    windows = augmenter.draw(windows, self.rng)
+            if self.rng is not None and self.augmenter is not None:
+                windows = self.augmenter.draw(windows, self.rng)
             inputs = {
                 "windows": torch.from_numpy(windows),
                 "weights": torch.from_numpy(self.weights[rows]),

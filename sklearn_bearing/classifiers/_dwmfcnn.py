@@ -23,8 +23,8 @@ class DWMFCNNClassifier(NetworkClassifier):
         Samples in each row of the image. The first kernels span 16 rows, so longer rows make
         them narrower filters, which a change of load detunes.
     augment : augmenter, Pipeline of augmenters, "auto" or None, default="auto"
-        The paper uses none. Without noise, the four first filters settle on faint spectral
-        lines that move with the load.
+        The paper uses none. Without it, the four first filters settle on spectral peaks that
+        move with the load.
 
     See Also
     --------

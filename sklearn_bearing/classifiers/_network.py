@@ -12,8 +12,7 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from skorch.callbacks import Callback, EarlyStopping
@@ -25,7 +24,7 @@ from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import Interval, StrOptions, check_params
 from sklearn_bearing._utils.random import Seed, Stream, make_generator
 from sklearn_bearing._utils.validation import check_windows
-from sklearn_bearing.augmentation import Augmenter, WhiteNoiseAugmenter
+from sklearn_bearing.augmentation import Augmenter, RandomApply, SpeedAugmenter, WhiteNoiseAugmenter
 from sklearn_bearing.classifiers._base import ProbabilisticClassifier
 from sklearn_bearing.classifiers._batches import Rows
 from sklearn_bearing.classifiers._targets import encode_labels, last_of_each_class, row_weights
@@ -56,15 +55,16 @@ class NetworkClassifier(ProbabilisticClassifier):
     batch_size : int or "auto", default="auto"
         Most windows in a batch. ``"auto"`` is 128, or as few as 16 where a small training set
         would otherwise give under 30 steps in an epoch.
-    lr : float, default=0.003
+    lr : float, default=0.01
         Highest learning rate of AdamW.
     schedule : {"one-cycle", "constant"}, default="one-cycle"
         Whether the rate warms up and decays, or is left to `lr` and the callbacks.
-    weight_decay : float, default=0.0
+    weight_decay : float, default=0.05
         Decoupled weight decay. At zero, AdamW is Adam.
     augment : augmenter, Pipeline of augmenters, "auto" or None, default=None
-        Draws afresh for each batch, from this classifier's `random_state`. ``"auto"`` adds noise
-        at -5 to +15 dB to four windows in five, unless a subclass says otherwise.
+        Draws afresh for each batch, from this classifier's `random_state`. ``"auto"`` leaves a
+        fifth of the windows untouched, so that the exact resonances are learnt. The rest get
+        noise at -10 to +5 dB, and 70% of those a speed change of up to 3%.
     class_weight : dict, "balanced" or None, default=None
         Weight of each label in the loss.
     validation_fraction : float or None, default=None
@@ -116,9 +116,9 @@ class NetworkClassifier(ProbabilisticClassifier):
 
     max_epochs: int | str = 20
     batch_size: int | str = "auto"
-    lr: float = 3e-3
+    lr: float = 0.01
     schedule: str = "one-cycle"
-    weight_decay: float = 0.0
+    weight_decay: float = 0.05
     augment: Augmenter | Pipeline | str | None = None
     class_weight: dict[Any, float] | str | None = None
     validation_fraction: float | None = None
@@ -129,6 +129,7 @@ class NetworkClassifier(ProbabilisticClassifier):
     random_state: Seed = None
     verbose: int = 0
 
+    _auto_snr_db = (-10, 5)
     _parameter_constraints = {
         "max_epochs": [Interval(Integral, 1, None, closed="left"), StrOptions({"auto"})],
         "batch_size": [Interval(Integral, 2, None, closed="left"), StrOptions({"auto"})],
@@ -166,7 +167,7 @@ class NetworkClassifier(ProbabilisticClassifier):
         if self.patience is not None and self.validation_fraction is None:
             raise ValueError("patience needs a validation_fraction to watch.")
         # An interrupted refit must not leave the old network behind the new labels.
-        vars(self).pop("net_", None)
+        self.__dict__.pop("net_", None)
         windows = check_windows(self, X, reset=True)
         self.classes_, targets = encode_labels(self, windows, y)
         weights = row_weights(self.classes_, targets, self.class_weight, sample_weight)
@@ -302,21 +303,13 @@ class NetworkClassifier(ProbabilisticClassifier):
             held = last_of_each_class(targets, self.validation_fraction)
             valid = Rows(windows[held], targets[held], weights[held], size)
             windows, targets, weights = windows[~held], targets[~held], weights[~held]
-        augmenters = [clone(each).fit(windows) for each in self._augmenters()]
-        return Rows(windows, targets, weights, size, rng, augmenters), valid
+        augment = self._auto_augment() if isinstance(self.augment, str) else self.augment
+        augmenter = None if augment is None else RandomApply(augment, probability=1).fit(windows)
+        return Rows(windows, targets, weights, size, rng, augmenter), valid
 
-    def _auto_augmenters(self) -> list[Augmenter]:
-        return [WhiteNoiseAugmenter((-5, 15))]
-
-    def _augmenters(self) -> list[Augmenter]:
-        if isinstance(self.augment, str):
-            return self._auto_augmenters()
-        steps = self.augment.steps if isinstance(self.augment, Pipeline) else [("", self.augment)]
-        augmenters = [step for _, step in steps if step not in (None, "passthrough")]
-        for step in augmenters:
-            if not isinstance(step, Augmenter):
-                raise ValueError(f"augment takes augmenters only, and {step!r} is not one.")
-        return augmenters
+    def _auto_augment(self) -> Augmenter:
+        noise = WhiteNoiseAugmenter(self._auto_snr_db, probability=1)
+        return RandomApply(make_pipeline(SpeedAugmenter(probability=0.7), noise), probability=0.8)
 
     def _check(self, X: ArrayLike) -> Array:
         check_is_fitted(self)

@@ -15,10 +15,11 @@ _FLOOR = 1e-8
 
 
 class BandFeatures(nn.Module):
-    """Describe eight equal bands of each channel, and the envelopes of seven wide ones.
+    """Describe eight equal bands of each channel one by one, and then the window as a whole.
 
-    A band's features are its level, its spectrum at three resolutions, and how impulsive it and
-    its quarters are. A wide band's are how impulsive it is, and its envelope spectrum.
+    A band's features are the steps of its log spectrum, and how impulsive it and its quarters
+    are. The whole window's are its spectrum, and the impulsiveness and envelope spectrum of
+    seven wide, overlapping bands.
     """
 
     taper: Tensor
@@ -31,33 +32,25 @@ class BandFeatures(nn.Module):
         self.register_buffer("taper", taper, persistent=False)
 
     def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        """Map windows to ``(batch, n_channels * 8, n_features)`` and ``(batch, n_wide)``."""
+        """Map windows to ``(batch, n_channels * 8, n_features)`` and ``(batch, n_overall)``."""
         unit = F.layer_norm(x, x.shape[-1:], eps=1e-30)
         spectrum = torch.fft.rfft(unit * self.taper, self.n_fft, norm="ortho")[..., 1:]
-        return _narrow(spectrum.reshape(len(x), x.shape[1] * N_BANDS, -1)), _wide(spectrum)
+        # Finer bins would let the network learn its training recordings by heart.
+        power = _pool(_power(spectrum), 256)
+        # Steps between neighbours keep the resonances, and drop the tilt that speed changes.
+        steps = _pool(power, 128).log().unflatten(-1, (N_BANDS, -1)).diff()
+        bands = spectrum.unflatten(-1, (N_BANDS, -1))
+        whole = _impulsiveness(_squared_envelope(bands))
+        quarters = _impulsiveness(_squared_envelope(bands.unflatten(-1, (4, -1)))).flatten(-2)
 
-
-def _narrow(bands: Tensor) -> Tensor:
-    power = _power(bands)
-    level = power.mean(-1, keepdim=True)
-    fine = _pool(power / level, 128)
-    medium = _pool(fine, 32)
-    logs = [
-        level,
-        medium,
-        _pool(medium, 8),
-        _impulsiveness(_squared_envelope(bands)),
-        _impulsiveness(_squared_envelope(bands.unflatten(-1, (4, -1)))).flatten(2),
-    ]
-    # A single bin is too noisy for a logarithm, whose lower tail is long.
-    return torch.cat([fine.sqrt(), torch.cat(logs, -1).log()], -1)
-
-
-def _wide(spectrum: Tensor) -> Tensor:
-    width = spectrum.shape[-1] // 4
-    envelope = _squared_envelope(spectrum.unfold(-1, width, width // 2))
-    repeats = _power(torch.fft.rfft(envelope)[..., 1 : 1 + max(64, width // 4)])
-    return torch.cat([_impulsiveness(envelope), _pool(repeats, 32)], -1).log().flatten(1)
+        width = spectrum.shape[-1] // 4
+        envelope = _squared_envelope(spectrum.unfold(-1, width, width // 2))
+        repeats = _pool(_power(torch.fft.rfft(envelope)[..., 1 : 1 + max(64, width // 4)]), 32)
+        overall = [power.sqrt(), _pool(power, 64).log(), _impulsiveness(envelope), repeats.log()]
+        return (
+            torch.cat([steps, whole, quarters], -1).flatten(1, 2),
+            torch.cat([part.flatten(1) for part in overall], 1),
+        )
 
 
 def _power(spectrum: Tensor) -> Tensor:
@@ -70,11 +63,9 @@ def _squared_envelope(bands: Tensor) -> Tensor:
 
 
 def _impulsiveness(envelope: Tensor) -> Tensor:
-    """Return the mean amplitude, kurtosis, crest and flatness of squared envelopes of mean one."""
-    flatness = envelope.log().mean(-1).exp()
-    return torch.stack(
-        [envelope.sqrt().mean(-1), envelope.square().mean(-1), envelope.amax(-1), flatness], -1
-    )
+    """Return the log mean amplitude, kurtosis and crest of squared envelopes of mean one."""
+    moments = [envelope.sqrt().mean(-1), envelope.square().mean(-1), envelope.amax(-1)]
+    return torch.stack(moments, -1).log()
 
 
 def _pool(values: Tensor, n_points: int) -> Tensor:

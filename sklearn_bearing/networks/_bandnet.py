@@ -23,14 +23,14 @@ class BandLinear(nn.Module):
 
 
 class Encoder(nn.Module):
-    """Hidden units for each band on its own, followed by those of the wide envelopes."""
+    """Hidden units for each band on its own, followed by those for the whole window."""
 
     def __init__(self, shape: tuple[int, int], n_units: int, dropout: float) -> None:
         super().__init__()
         self.features = BandFeatures(shape[1])
-        narrow, wide = self.features(torch.zeros(1, *shape))
-        _, self.n_bands, n_features = narrow.shape
-        self.narrow = nn.Sequential(
+        bands, overall = self.features(torch.zeros(1, *shape))
+        _, self.n_bands, n_features = bands.shape
+        self.bands = nn.Sequential(
             nn.Flatten(),
             nn.BatchNorm1d(self.n_bands * n_features, affine=False),
             nn.Unflatten(1, (self.n_bands, n_features)),
@@ -39,13 +39,15 @@ class Encoder(nn.Module):
             nn.BatchNorm1d(self.n_bands * n_units),
             nn.ReLU(),
         )
-        self.wide = nn.Sequential(nn.BatchNorm1d(wide.shape[1], affine=False), dense(2 * n_units))
+        self.overall = nn.Sequential(
+            nn.BatchNorm1d(overall.shape[1], affine=False), dense(4 * n_units)
+        )
         self.dropout = Dropout(dropout)
 
     def forward(self, x: Tensor) -> Tensor:
-        """Map windows to ``(batch, (n_bands + 2) * n_units)``."""
-        narrow, wide = self.features(x)
-        return self.dropout(torch.cat([self.narrow(narrow), self.wide(wide)], 1))
+        """Map windows to ``(batch, (n_bands + 4) * n_units)``."""
+        bands, overall = self.features(x)
+        return self.dropout(torch.cat([self.bands(bands), self.overall(overall)], 1))
 
 
 class Vote(nn.Module):
@@ -85,9 +87,9 @@ class BandNet(Network):
     ----------
     n_channels, n_times, n_classes : int
         The shape of a window, and the classes to score.
-    n_units : int, default=48
+    n_units : int, default=64
         Hidden units of each band's expert.
-    dropout : float, default=0.1
+    dropout : float, default=0.25
         Share of the hidden units dropped in training.
 
     Examples
@@ -102,7 +104,12 @@ class BandNet(Network):
     output: Vote
 
     def __init__(
-        self, n_channels: int, n_times: int, n_classes: int, n_units: int = 48, dropout: float = 0.1
+        self,
+        n_channels: int,
+        n_times: int,
+        n_classes: int,
+        n_units: int = 64,
+        dropout: float = 0.25,
     ) -> None:
         encoder = Encoder((n_channels, n_times), n_units, dropout)
         super().__init__(hidden=encoder, output=Vote(encoder.n_bands, n_units, n_classes))

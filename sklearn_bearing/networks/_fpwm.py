@@ -28,7 +28,7 @@ class _Weigh(torch.autograd.Function):
         return weight * h
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:  # type: ignore[override]
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         h, sigmoid, weight, slope = ctx.saved_tensors
         inner = gradient * h
         torch.ops.aten.threshold_backward(inner, weight, ctx.beta, grad_input=inner)
@@ -93,6 +93,6 @@ class FPWMCNN(Network):
             block2=block(32),
             block3=block(32),
             block4=block(32),
-            hidden=nn.Sequential(nn.Flatten(), nn.LazyLinear(32), nn.ReLU(), Dropout(0.3)),
+            hidden=nn.Sequential(nn.Flatten(), nn.LazyLinear(32), Dropout(0.3)),
             output=nn.Linear(32, n_classes),
         )

@@ -10,7 +10,7 @@ from optuna.distributions import (
 from sklearn_bearing.recipes._pipelines import make_recipe
 
 _NETWORK = {
-    "classifier__lr": FloatDistribution(5e-4, 2e-2, log=True),
+    "classifier__lr": FloatDistribution(1e-3, 3e-2, log=True),
     "classifier__weight_decay": FloatDistribution(1e-3, 0.3, log=True),
 }
 _SVM = {
@@ -19,8 +19,8 @@ _SVM = {
 }
 _PARTICULAR: dict[str, dict[str, BaseDistribution]] = {
     "bandnet": {
-        "classifier__dropout": FloatDistribution(0, 0.4),
-        "classifier__n_units": CategoricalDistribution([24, 48, 96]),
+        "classifier__dropout": FloatDistribution(0, 0.5),
+        "classifier__n_units": CategoricalDistribution([32, 64, 128]),
     },
     "vmd-ad-dwmfcnn": {"classifier__row_length": CategoricalDistribution([4, 8, 16])},
     "fpwm": {
