@@ -24,7 +24,7 @@ CONDITIONS = {
 
 
 def calibration_error(probabilities, right):
-    """The gap between confidence and accuracy, averaged over ten bins of confidence."""
+    """Return the gap between confidence and accuracy, averaged over ten bins of confidence."""
     confidence = probabilities.max(axis=1)
     return np.abs(np.bincount((confidence * 10).astype(int), right - confidence)).sum() / len(right)
 

@@ -32,7 +32,7 @@ def map_blocks(
     def run(rows: slice) -> Result:
         return work(as_float(X[rows]), rows)
 
-    n_threads = min(effective_n_jobs(n_jobs), len(blocks))
+    n_threads = 1 if len(blocks) == 1 else min(effective_n_jobs(n_jobs), len(blocks))
     if n_threads == 1:
         return [run(rows) for rows in blocks]
     # Not joblib's Parallel, which polls for results every 10 ms: the time of a hundred windows.

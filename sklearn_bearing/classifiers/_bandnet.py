@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 
+from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.params import Interval
 from sklearn_bearing.augmentation import Augmenter
 from sklearn_bearing.classifiers._network import NetworkClassifier
@@ -59,6 +60,10 @@ class BandNetClassifier(NetworkClassifier):
 
     def _make_network(self, n_channels: int, n_classes: int) -> Network:
         return BandNet(n_channels, self.window_shape_[1], n_classes, self.n_units, self.dropout)
+
+    def _offset(self, block: Array) -> Array:
+        # Each window's own: in float32, the training set's could swamp a faint window.
+        return block.mean(axis=-1, keepdims=True, dtype=float)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

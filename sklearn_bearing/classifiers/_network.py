@@ -11,7 +11,6 @@ from typing import Any, Self
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -199,7 +198,7 @@ class NetworkClassifier(ProbabilisticClassifier):
             Windows of the shape seen in `fit`.
         """
         windows = self._check(X)
-        return softmax(self._apply(self.net_.module_, windows, self.device), axis=1)
+        return self._apply(lambda x: self.net_.module_(x).softmax(1), windows, self.device)
 
     def features(self, X: ArrayLike, layer: str | None = None) -> Array:
         """Return a layer's output, of shape (n_windows, n_features).
@@ -315,12 +314,15 @@ class NetworkClassifier(ProbabilisticClassifier):
         check_is_fitted(self)
         return check_windows(self, X, reset=False)
 
+    def _offset(self, block: Array) -> Array:
+        return self.offset_
+
     def _scale(self, windows: Array, device: str) -> Tensor:
         """Standardise before the cast to float32, which tiny units and large offsets need."""
         block = windows.reshape(len(windows), *self.window_shape_)
         # Stored with the channels last, as the convolutions want them.
         scaled = np.empty((len(block), *self.window_shape_[::-1]), np.float32).swapaxes(1, 2)
-        np.divide(block - self.offset_, self.scale_, out=scaled)
+        np.divide(block - self._offset(block), self.scale_, out=scaled)
         return torch.from_numpy(scaled).to(device)
 
     def _apply(self, function: Callable[[Tensor], Tensor], windows: Array, device: str) -> Array:

@@ -33,23 +33,24 @@ class BandFeatures(nn.Module):
 
     def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
         """Map windows to ``(batch, n_channels * 8, n_features)`` and ``(batch, n_overall)``."""
+        batch, n_bands = len(x), x.shape[1] * N_BANDS
         unit = F.layer_norm(x, x.shape[-1:], eps=1e-30)
         spectrum = torch.fft.rfft(unit * self.taper, self.n_fft, norm="ortho")[..., 1:]
         # Finer bins would let the network learn its training recordings by heart.
         power = _pool(_power(spectrum), 256)
         # Steps between neighbours keep the resonances, and drop the tilt that speed changes.
-        steps = _pool(power, 128).log().unflatten(-1, (N_BANDS, -1)).diff()
-        bands = spectrum.unflatten(-1, (N_BANDS, -1))
-        whole = _impulsiveness(_squared_envelope(bands))
-        quarters = _impulsiveness(_squared_envelope(bands.unflatten(-1, (4, -1)))).flatten(-2)
+        steps = _pool(power, 128).log_().view(batch, n_bands, -1).diff()
+        whole = _squared_envelope(spectrum.reshape(batch, n_bands, 1, -1))
+        quarters = _squared_envelope(spectrum.reshape(batch, n_bands, 4, -1))
+        peaks = torch.cat([*_impulsiveness(whole), *_impulsiveness(quarters)], -1)
 
         width = spectrum.shape[-1] // 4
-        envelope = _squared_envelope(spectrum.unfold(-1, width, width // 2))
-        repeats = _pool(_power(torch.fft.rfft(envelope)[..., 1 : 1 + max(64, width // 4)]), 32)
-        overall = [power.sqrt(), _pool(power, 64).log(), _impulsiveness(envelope), repeats.log()]
+        wide = _squared_envelope(spectrum.unfold(-1, width, width // 2))
+        repeats = _pool(_power(torch.fft.rfft(wide)[..., 1 : 1 + max(64, width // 4)]), 32)
+        overall = torch.cat([_pool(power, 64), *_impulsiveness(wide), repeats.flatten(2)], -1)
         return (
-            torch.cat([steps, whole, quarters], -1).flatten(1, 2),
-            torch.cat([part.flatten(1) for part in overall], 1),
+            torch.cat([steps, peaks.log_()], -1),
+            torch.cat([power.sqrt_(), overall.log_()], -1).flatten(1),
         )
 
 
@@ -59,13 +60,12 @@ def _power(spectrum: Tensor) -> Tensor:
 
 def _squared_envelope(bands: Tensor) -> Tensor:
     envelope = _power(torch.fft.ifft(bands, norm="ortho"))
-    return envelope / envelope.mean(-1, keepdim=True)
+    return envelope.div_(envelope.mean(-1, keepdim=True))
 
 
-def _impulsiveness(envelope: Tensor) -> Tensor:
-    """Return the log mean amplitude, kurtosis and crest of squared envelopes of mean one."""
-    moments = [envelope.sqrt().mean(-1), envelope.square().mean(-1), envelope.amax(-1)]
-    return torch.stack(moments, -1).log()
+def _impulsiveness(envelope: Tensor) -> list[Tensor]:
+    """Return the mean amplitude, kurtosis and crest of squared envelopes, to constant factors."""
+    return [envelope.sqrt().sum(-1), torch.linalg.vecdot(envelope, envelope), envelope.amax(-1)]
 
 
 def _pool(values: Tensor, n_points: int) -> Tensor:

@@ -6,7 +6,7 @@ from torch.nn import functional as F
 
 from sklearn_bearing.networks._band_features import BandFeatures
 from sklearn_bearing.networks._base import Network
-from sklearn_bearing.networks._layers import Dropout, dense
+from sklearn_bearing.networks._layers import Dropout
 
 
 class BandLinear(nn.Module):
@@ -30,24 +30,21 @@ class Encoder(nn.Module):
         self.features = BandFeatures(shape[1])
         bands, overall = self.features(torch.zeros(1, *shape))
         _, self.n_bands, n_features = bands.shape
-        self.bands = nn.Sequential(
-            nn.Flatten(),
-            nn.BatchNorm1d(self.n_bands * n_features, affine=False),
-            nn.Unflatten(1, (self.n_bands, n_features)),
-            BandLinear(self.n_bands, n_features, n_units),
-            nn.Flatten(),
-            nn.BatchNorm1d(self.n_bands * n_units),
-            nn.ReLU(),
-        )
-        self.overall = nn.Sequential(
-            nn.BatchNorm1d(overall.shape[1], affine=False), dense(4 * n_units)
-        )
+        self.sizes = [self.n_bands * n_features, overall.shape[1]]
+        self.input_norm = nn.BatchNorm1d(sum(self.sizes), affine=False)
+        self.bands = BandLinear(self.n_bands, n_features, n_units)
+        self.overall = nn.Linear(overall.shape[1], 4 * n_units)
+        self.norm = nn.BatchNorm1d((self.n_bands + 4) * n_units)
         self.dropout = Dropout(dropout)
 
     def forward(self, x: Tensor) -> Tensor:
         """Map windows to ``(batch, (n_bands + 4) * n_units)``."""
         bands, overall = self.features(x)
-        return self.dropout(torch.cat([self.bands(bands), self.overall(overall)], 1))
+        flat, overall = self.input_norm(torch.cat([bands.flatten(1), overall], 1)).split(
+            self.sizes, 1
+        )
+        hidden = torch.cat([self.bands(flat.view_as(bands)).flatten(1), self.overall(overall)], 1)
+        return self.dropout(self.norm(hidden).relu_())
 
 
 class Vote(nn.Module):
@@ -58,22 +55,26 @@ class Vote(nn.Module):
     generalist decides.
     """
 
+    shares: Tensor
+
     def __init__(self, n_bands: int, n_units: int, n_classes: int) -> None:
         super().__init__()
         self.experts = BandLinear(n_bands, n_units, n_classes)
-        self.generalist = nn.Sequential(dense(128), nn.Linear(128, n_classes))
+        self.generalist = nn.Sequential(
+            nn.LazyLinear(128), nn.BatchNorm1d(128), nn.ReLU(), nn.Linear(128, n_classes)
+        )
+        self.register_buffer("shares", torch.tensor([0.8 / n_bands] * n_bands + [0.2]))
         self.log_sharpness = nn.Parameter(torch.tensor(2.5))
 
     def opinions(self, hidden: Tensor) -> Tensor:
         """Return every voter's own scores, ``(batch, n_bands + 1, n_classes)``."""
         n_bands, n_units, _ = self.experts.weight.shape
-        bands = hidden.unflatten(1, (-1, n_units))[:, :n_bands]
+        bands = hidden.view(len(hidden), -1, n_units)[:, :n_bands]
         return torch.cat([self.experts(bands), self.generalist(hidden).unsqueeze(1)], 1)
 
     def count(self, opinions: Tensor) -> Tensor:
-        """Pool opinions. The generalist holds a fifth of the vote."""
-        votes = opinions.softmax(-1).sqrt()
-        return torch.lerp(votes[:, :-1].mean(1), votes[:, -1], 0.2) * self.log_sharpness.exp()
+        """Pool the voters' scores."""
+        return self.shares @ opinions.softmax(-1).sqrt() * self.log_sharpness.exp()
 
     def forward(self, hidden: Tensor) -> Tensor:
         """Return the class scores."""

@@ -1,0 +1,100 @@
+"""Checks that every public estimator gets, so that a new one cannot skip them."""
+
+import importlib
+import inspect
+import pkgutil
+import subprocess
+import sys
+
+import pytest
+from sklearn.base import BaseEstimator
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import sklearn_bearing
+from sklearn_bearing import (
+    EMDTransformer,
+    MCCNNClassifier,
+    SpeedAugmenter,
+    VMDTransformer,
+    WhiteNoiseAugmenter,
+)
+from sklearn_bearing.augmentation import Augmenter
+from sklearn_bearing.classifiers import NetworkClassifier
+
+# What a class needs to be built, and what keeps the checks quick.
+ARGUMENTS = {
+    "ChannelUnion": {"transformer_list": [("vmd", VMDTransformer(2)), ("emd", EMDTransformer(2))]},
+    "RandomApply": {"augment": WhiteNoiseAugmenter()},
+    "WGWOAVMDSVMClassifier": {"n_wolves": 3, "n_iter": 0},
+    "BandNetClassifier": {"max_epochs": 1, "n_units": 8},
+    "FPWMClassifier": {"max_epochs": 12},
+    "MCCNNClassifier": {"max_epochs": 6},
+    "GADF": {"size": 8},
+}
+
+
+def public_objects():
+    for module in pkgutil.iter_modules(sklearn_bearing.__path__):
+        package = importlib.import_module(f"sklearn_bearing.{module.name}")
+        for name in getattr(package, "__all__", []):
+            yield getattr(package, name)
+
+
+ESTIMATORS = [
+    each
+    for each in public_objects()
+    if inspect.isclass(each) and issubclass(each, BaseEstimator) and not inspect.isabstract(each)
+]
+
+
+def build(cls):
+    quick = {"max_epochs": 2} if issubclass(cls, NetworkClassifier) else {}
+    return cls(**quick | ARGUMENTS.get(cls.__name__, {}))
+
+
+def expected_failures(estimator):
+    # The checks' two-sample windows are too short for a change of speed to show.
+    if isinstance(estimator, Augmenter) and not isinstance(estimator, SpeedAugmenter):
+        reason = "fit_transform augments and transform does not, so that test data stays clean"
+        checks = ["check_transformer_general", "check_transformer_data_not_an_array"]
+        return dict.fromkeys(checks, reason)
+    if isinstance(estimator, NetworkClassifier):
+        reason = "under minibatches, a weight is not the same as a repeated row"
+        failures = {"check_sample_weight_equivalence_on_dense_data": reason}
+        if isinstance(estimator, MCCNNClassifier):
+            reason = "three samples padded to 300: batch norm magnifies float32 rounding past 1e-4"
+            checks = ["check_methods_sample_order_invariance", "check_methods_subset_invariance"]
+            failures |= dict.fromkeys(checks, reason)
+        return failures
+    return {}
+
+
+@parametrize_with_checks(list(map(build, ESTIMATORS)), expected_failed_checks=expected_failures)
+def test_scikit_learn_accepts(estimator, check):
+    check(estimator)
+
+
+def test_every_estimator_imports_from_the_top_level():
+    assert len(ESTIMATORS) > 20
+    assert {cls.__name__ for cls in ESTIMATORS} <= set(sklearn_bearing.__all__)
+
+
+@pytest.mark.parametrize("public", filter(callable, public_objects()), ids=lambda x: x.__name__)
+def test_public_names_have_their_own_docstring(public):
+    assert public.__doc__
+
+
+def test_work_without_networks_imports_neither_torch_nor_matplotlib():
+    program = """
+import sys
+import numpy as np
+from sklearn_bearing.cli._main import main
+from sklearn_bearing.io import read_recording
+from sklearn_bearing.recipes import make_recipe
+
+X = np.random.default_rng(0).normal(size=(8, 64))
+for name in ["svm", "vmd-svm", "spectrum-lda"]:
+    make_recipe(name).fit(X, [0, 1] * 4)
+print(sorted({"torch", "matplotlib"} & set(sys.modules)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
