@@ -22,7 +22,7 @@ def splits(windows):
     return {"at random (leaks)": tuple(at_random), "by time": by_time}
 
 
-def classify_recordings(models, recordings, levels, repeats, **cutting):
+def classify_recordings(models, recordings, levels, arguments, *, step, only_random=False):
     """Tabulate accuracy by model, split and noise level, with one model for each level."""
     tables = []
     for snr_db in levels:
@@ -31,10 +31,12 @@ def classify_recordings(models, recordings, levels, repeats, **cutting):
             replace(recording, signal=add_noise(recording.signal, snr_db, seed))
             for seed, recording in enumerate(recordings)
         ]
-        windows = cut(noisy, **cutting)
+        windows = cut(noisy, step=step)
         windows = replace(windows, y=windows.meta["recording"].to_numpy(str))
         folds = splits(windows)
-        scores = run(models, windows, list(folds.values()), repeats)
+        if only_random:
+            del folds["by time"]
+        scores = run(models, windows, list(folds.values()), arguments)
         split = scores["fold"].map(dict(enumerate(folds)))
         tables.append(scores.assign(split=split, noise=noise_label(snr_db)))
     return mean_and_spread(pd.concat(tables), ["split", "model"], "noise")

@@ -20,7 +20,15 @@ def command_line(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="folder that holds cwru/, hit/ and uestc/")
     parser.add_argument("--repeats", type=int, default=3, help="seeds to average over")
+    parser.add_argument("--once", nargs="+", default=[], help="slow models that get one seed only")
     return parser
+
+
+def each_run(models, arguments):
+    for seed in range(arguments.repeats):
+        for name, model in models.items():
+            if seed == 0 or name.split(",")[0] not in arguments.once:
+                yield seed, name, model
 
 
 def cut(recordings, **options):
@@ -48,24 +56,26 @@ def _scores(model, X, y, meta, folds, snr_db, seed):
     return evaluate(model, windows, cv=folds, snr_db=snr_db, random_state=seed).scores
 
 
-def run(models, windows, folds, repeats, snr_db=()):
+def run(models, windows, folds, arguments, snr_db=()):
     """Return `evaluate`'s table of scores for a dict of models."""
     meta = windows.meta[["recording", "start", "stop"]].to_dict("list")
     tables = []
-    for seed in range(repeats):
-        for name, model in models.items():
-            scores = _scores(model, windows.X, windows.y, meta, folds, list(snr_db), seed)
-            print(name, seed, scores["accuracy"].round(4).tolist(), flush=True)
-            tables.append(scores.assign(model=name, repeat=seed))
+    for seed, name, model in each_run(models, arguments):
+        scores = _scores(model, windows.X, windows.y, meta, folds, list(snr_db), seed)
+        print(name, seed, scores["accuracy"].round(4).tolist(), flush=True)
+        tables.append(scores.assign(model=name, repeat=seed))
     return pd.concat(tables)
 
 
 def mean_and_spread(scores, rows, columns, value="accuracy", digits=2):
     """Tabulate percentages: the mean and standard deviation over seeds of the mean over folds."""
     per_seed = 100 * scores.groupby([*rows, columns, "repeat"], sort=False)[value].mean()
-    cells = per_seed.groupby([*rows, columns], sort=False).agg(
-        lambda seeds: f"{seeds.mean():.{digits}f} ± {seeds.std(ddof=0):.{digits}f}"
-    )
+
+    def cell(seeds):
+        spread = f" ± {seeds.std():.{digits}f}" if len(seeds) > 1 else ""
+        return f"{seeds.mean():.{digits}f}{spread}"
+
+    cells = per_seed.groupby([*rows, columns], sort=False).agg(cell)
     return cells.unstack(sort=False).rename_axis(columns=None).reset_index()
 
 

@@ -86,8 +86,8 @@ def speed():
 
 
 if __name__ == "__main__":
-    write_table("diagnosis_speed", speed())
-    write_table("diagnosis_real", tally(real_cases(Path(sys.argv[1])), [0, -0.02, 0.02]))
+    write_table("diagnosis-speed", speed())
+    write_table("diagnosis-real", tally(real_cases(Path(sys.argv[1])), [0, -0.02, 0.02]))
     groups = [
         simulated_cases("Healthy, 1 s", 400, ["normal"], 1),
         simulated_cases("Healthy, 5 s", 200, ["normal"], 5),
@@ -96,4 +96,4 @@ if __name__ == "__main__":
         simulated_cases("Severity 2, 3 s", 30, FAULTS, 3),
         simulated_cases("Severity 2, run-up of 5 s", 20, FAULTS, 5, "run-up"),
     ]
-    write_table("diagnosis_simulated", pd.concat(tally(cases, [0.02]) for cases in groups))
+    write_table("diagnosis-simulated", pd.concat(tally(cases, [0.02]) for cases in groups))

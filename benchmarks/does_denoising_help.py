@@ -24,6 +24,6 @@ models = {
     for suffix, denoiser in [("", "passthrough"), (", denoised", ADDenoiser())]
 }
 windows = cut(load_cwru(arguments.data / "cwru"), n_per_recording=60)
-scores = run(models, windows, hold_out(windows, "load", [1, 2, 3]), arguments.repeats, [0, -6])
+scores = run(models, windows, hold_out(windows, "load", [1, 2, 3]), arguments, [0, -6])
 scores["noise"] = scores["snr_db"].map(noise_label)
 write_table("does-denoising-help", mean_and_spread(scores, ["model"], "noise"))

@@ -32,7 +32,5 @@ models = {
     name: make_recipe(name).set_params(classifier__max_epochs=arguments.epochs)
     for name in ["fpwm", "1dcnn", "1dcnn-ram-lstm", "gadf-2dcnn"]
 }
-table = classify_recordings(
-    models, recordings, [np.inf, -6], arguments.repeats, step=arguments.step
-)
+table = classify_recordings(models, recordings, [np.inf, -6], arguments, step=arguments.step)
 write_table("jnu", table)

@@ -10,7 +10,10 @@ parser.add_argument("--models", nargs="+", default=list_recipes())
 arguments = parser.parse_args()
 
 models = {name: make_recipe(name) for name in arguments.models}
-scores = run(models, *load_tasks(arguments.data), arguments.repeats)
+if "cnn" in models:
+    # DWMFCNN augments by default, so its plain counterpart gets the same chance.
+    models["cnn, augmented"] = make_recipe("cnn").set_params(classifier__augment="auto")
+scores = run(models, *load_tasks(arguments.data), arguments)
 scores["task"] = scores["fold"].map(
     dict(zip(scores["fold"].unique(), ["T1", "T2", "T3"], strict=True))
 )

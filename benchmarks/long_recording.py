@@ -60,4 +60,4 @@ if __name__ == "__main__":
         table = pd.DataFrame(pool.submit(measure, folder, *model).result() for model in MODELS)
     if (table.pop("Label") != truth).any():
         sys.exit("A model missed the label, so its time may not be that of a whole prediction.")
-    write_table("long_recording", table)
+    write_table("long-recording", table)

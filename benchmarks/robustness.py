@@ -4,8 +4,8 @@ from copy import deepcopy
 
 import numpy as np
 import pandas as pd
-from _rivals import rivals
-from _runs import command_line, cut, hold_out, load_tasks, mean_and_spread, remember
+from _rivals import rivals, wdcnn_without_level
+from _runs import command_line, cut, each_run, hold_out, load_tasks, mean_and_spread, remember
 from _tables import write_table
 from sklearn.base import clone
 
@@ -52,16 +52,12 @@ def probe(model, X, y, train, tests, conditions, seed, adapt=False):
 
 def compare(models, windows, folds, conditions):
     tables = []
-    for seed in range(arguments.repeats):
-        for name, model in models.items():
-            if arguments.models is None or name in arguments.models:
-                for train, tests in folds:
-                    adapt = "AdaBN" in name
-                    table = probe(
-                        model, windows.X, windows.y, train, tests, conditions, seed, adapt
-                    )
-                    tables.append(table.assign(model=name))
-                    print(name, seed, table["accuracy"].round(4).tolist(), flush=True)
+    for seed, name, model in each_run(models, arguments):
+        for train, tests in folds:
+            adapt = "AdaBN" in name
+            table = probe(model, windows.X, windows.y, train, tests, conditions, seed, adapt)
+            tables.append(table.assign(model=name))
+            print(name, seed, table["accuracy"].round(4).tolist(), flush=True)
     return pd.concat(tables)
 
 
@@ -71,7 +67,8 @@ def each_tested_once(folds):
 
 def noise():
     windows, folds = load_tasks(arguments.data)
-    scores = compare(rivals(), windows, each_tested_once(folds), list(CONDITIONS))
+    models = rivals() | {"wdcnn, level removed": wdcnn_without_level()}
+    scores = compare(models, windows, each_tested_once(folds), list(CONDITIONS))
     write_table("noise", mean_and_spread(scores, ["model"], "condition"))
     in_noise = scores[scores["condition"].isin(["clean", "-6 dB", "-10 dB"])].dropna()
     write_table(
@@ -86,7 +83,7 @@ def pairs():
     plain = {
         "spectrum-lda, not augmented": make_recipe("spectrum-lda"),
         "wdcnn, not augmented": make_recipe("wdcnn"),
-        "the same with AdaBN": make_recipe("wdcnn"),
+        "wdcnn, not augmented, AdaBN": make_recipe("wdcnn"),
     }
     scores = compare(rivals() | plain, windows, folds, ["clean"])
     six = scores[~scores["fold"].str.contains("0")].assign(pairs="six pairs of 1-3 hp")
@@ -109,7 +106,6 @@ def speeds():
 TASKS = {"noise": noise, "pairs": pairs, "speeds": speeds}
 parser = command_line(__doc__)
 parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
-parser.add_argument("--models", nargs="+")
 arguments = parser.parse_args()
 for task in arguments.tasks:
     TASKS[task]()

@@ -54,6 +54,6 @@ if __name__ == "__main__":
         for ahead in (False, True)
         for name, model in (("vmdpy, PyEMD", make_model(**REFERENCE)), ("ours", make_model()))
     ]
-    write_table("search_speed", compared(solvers))
+    write_table("search-speed", compared(solvers))
     jobs = [time_search("ours", make_model(), many, ahead=True, n_jobs=n) for n in (1, 2)]
-    write_table("search_jobs", compared(jobs))
+    write_table("search-jobs", compared(jobs))

@@ -20,6 +20,7 @@ PAPER_METHODS = ["wgwoa-vmd-svm", "vmd-svd-cnn", "cnn-c", "wdcnn", "vmd-ad-dwmfc
 parser = command_line(__doc__)
 parser.add_argument("--sq", type=Path, help="folder of the real SQ records")
 parser.add_argument("--epochs", type=int, default=100, help="the paper's is 100")
+parser.add_argument("--table", choices=["noise", "severities"], default="noise")
 arguments = parser.parse_args()
 
 
@@ -53,17 +54,18 @@ def as_in_the_paper(model):
     return model
 
 
-names = [*PAPER_METHODS, "fpwm", "spectrum-lda", "minirocket"]
-models = {"bandnet": make_recipe("bandnet")} | {n: as_in_the_paper(augmented(n)) for n in names}
-scores = run(models, *task(1), arguments.repeats, snr_db=range(-4, 11, 2))
-sweep = pd.concat(
-    [
-        scores.assign(noise=scores["snr_db"].map(noise_label)),
-        scores[np.isfinite(scores["snr_db"])].assign(noise="mean in noise"),
-    ]
-)
-write_table("sq-noise", mean_and_spread(sweep, ["model"], "noise", digits=1))
-
-models = {name: as_in_the_paper(make_recipe(name)) for name in PAPER_METHODS}
-tables = [run(models, *task(s), arguments.repeats).assign(severity=f"D{s}") for s in (1, 2, 3)]
-write_table("sq-severities", mean_and_spread(pd.concat(tables), ["model"], "severity"))
+if arguments.table == "noise":
+    names = [*PAPER_METHODS, "fpwm", "spectrum-lda", "minirocket"]
+    models = {"bandnet": make_recipe("bandnet")} | {n: as_in_the_paper(augmented(n)) for n in names}
+    scores = run(models, *task(1), arguments, snr_db=range(-4, 11, 2))
+    sweep = pd.concat(
+        [
+            scores.assign(noise=scores["snr_db"].map(noise_label)),
+            scores[np.isfinite(scores["snr_db"])].assign(noise="mean in noise"),
+        ]
+    )
+    write_table("sq-noise", mean_and_spread(sweep, ["model"], "noise", digits=1))
+else:
+    models = {name: as_in_the_paper(make_recipe(name)) for name in PAPER_METHODS}
+    tables = [run(models, *task(s), arguments).assign(severity=f"D{s}") for s in (1, 2, 3)]
+    write_table("sq-severities", mean_and_spread(pd.concat(tables), ["model"], "severity"))

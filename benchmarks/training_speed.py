@@ -38,24 +38,26 @@ def compare(task, threads, theirs, ours, *data):
     }
 
 
-rows, some, few = [], train[::4], train[::45]
+rows, some, few = [], train[::4], train[::90]
 modes = make_recipe("fpwm")[:-1].fit_transform(X[some])
 for ours in [
     make_recipe("vmd-ad-dwmfcnn"),
     make_recipe("bandnet"),
     plain.stock_net(plain.wdcnn(), 1),
 ]:
-    ours.fit(X[few[::10]], y[few[::10]])  # compiles and imports
+    ours.fit(X[few[::5]], y[few[::5]])  # compiles and imports
 
-for name, network, classifier, inputs in [
-    ("WDCNN", plain.wdcnn, WDCNNClassifier, X[some]),
-    ("DWMFCNN", plain.dwmfcnn, DWMFCNNClassifier, X[some]),
-    ("FPWM", plain.fpwm, FPWMClassifier, modes),
+for name, network, classifier, inputs, epochs in [
+    ("WDCNN", plain.wdcnn, WDCNNClassifier, X[some], 20),
+    ("DWMFCNN", plain.dwmfcnn, DWMFCNNClassifier, X[some], 2),
+    ("FPWM", plain.fpwm, FPWMClassifier, modes, 4),
 ]:
     for threads in (1, 2):
-        ours = classifier(max_epochs=4, batch_size=128, augment=None, n_jobs=threads)
-        task = f"{name}: {len(some):,} windows, 4 epochs"
-        rows.append(compare(task, threads, plain.stock_net(network(), 4), ours, inputs, y[some]))
+        ours = classifier(max_epochs=epochs, batch_size=128, augment=None, n_jobs=threads)
+        task = f"{name}: {len(some):,} windows, {epochs} epochs"
+        rows.append(
+            compare(task, threads, plain.stock_net(network(), epochs), ours, inputs, y[some])
+        )
 
 for name, network, solvers in [
     ("vmd-ad-dwmfcnn", plain.dwmfcnn, {"denoiser__solver": "vmdpy"}),
@@ -65,8 +67,8 @@ for name, network, solvers in [
         make_recipe(name).set_params(**solvers)[0], plain.stock_net(network(), 20)
     )
     ours = make_recipe(name).set_params(classifier__batch_size=128, classifier__augment=None)
-    task = f"{name}: fit {len(few)} windows for 20 epochs, predict {len(test[::45])}"
-    rows.append(compare(task, 1, theirs, ours, X[few], y[few], X[test[::45]]))
+    task = f"{name}: fit {len(few)} windows for 20 epochs, predict {len(test[::90])}"
+    rows.append(compare(task, 1, theirs, ours, X[few], y[few], X[test[::90]]))
 
 bandnet = make_recipe("bandnet")
 task = f"bandnet at its defaults, beside WDCNN for 20 epochs: {len(train):,} windows"

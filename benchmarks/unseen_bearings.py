@@ -64,4 +64,4 @@ if __name__ == "__main__":
         {"Error of": f"`{name}`"} | {k: f"{v:.1%}" for k, v in errors(method, *windows).items()}
         for name, method in ({"EnvelopeClassifier": envelope} | methods).items()
     ]
-    write_table("unseen_bearings", pd.DataFrame(rows))
+    write_table("unseen-bearings", pd.DataFrame(rows))

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sklearn_bearing._utils.arrays import Array, as_float, with_channel_axis
+from sklearn_bearing._utils.arrays import Array, as_float, float_type, with_channel_axis
 from sklearn_bearing._utils.base import WindowTransformer
+from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import Interval
 from sklearn_bearing._utils.random import Seed, Stream, make_generator
+from sklearn_bearing._utils.validation import check_windows
 
 
 class Augmenter(WindowTransformer):
@@ -53,8 +55,15 @@ class Augmenter(WindowTransformer):
         -------
         ndarray of the shape of X
         """
-        windows = self.fit(X).transform(X)
-        return self.draw(as_float(windows), make_generator(self.random_state, Stream.TRAINING))
+        windows = check_windows(self.fit(X), X, reset=False)
+        rng = make_generator(self.random_state, Stream.TRAINING)
+        changed = np.empty(windows.shape, float_type(windows))
+
+        def fill(block: Array, rows: slice) -> None:
+            with_channel_axis(changed)[rows] = self.draw(block, rng)
+
+        map_blocks(fill, windows)
+        return changed
 
     def draw(self, X: Array, rng: np.random.Generator) -> Array:
         """Return a changed copy of `X`, unchecked. Networks call this on each batch.

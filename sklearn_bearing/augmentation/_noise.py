@@ -13,6 +13,7 @@ from sklearn_bearing._utils.arrays import Array, as_float, with_channel_axis
 from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import Interval, StrOptions, validate_params
 from sklearn_bearing._utils.random import Seed, Stream, make_generator
+from sklearn_bearing._utils.validation import check_windows
 from sklearn_bearing.augmentation._base import Augmenter
 
 _REFERENCES = StrOptions({"window", "set"})
@@ -131,7 +132,7 @@ class WhiteNoiseAugmenter(Augmenter):
         -------
         self
         """
-        self.rms_ = _set_rms(super().fit(X).transform(X))
+        self.rms_ = _set_rms(check_windows(super().fit(X), X, reset=False))
         levels = np.atleast_1d(self.snr_db)
         if len(levels) not in (1, 2) or not np.isfinite(levels).all() or levels[0] > levels[-1]:
             raise ValueError(f"snr_db must be a finite number or (low, high), not {self.snr_db}.")

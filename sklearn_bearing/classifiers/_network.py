@@ -50,7 +50,7 @@ class NetworkClassifier(ProbabilisticClassifier):
     ----------
     max_epochs : int or "auto", default=20
         Passes over the training windows. ``"auto"`` is 60, falling to 10 for large sets: enough
-        to see 500 million samples.
+        to see 450 million samples.
     batch_size : int or "auto", default="auto"
         Most windows in a batch. ``"auto"`` is 128, or as few as 16 where a small training set
         would otherwise give under 30 steps in an epoch.
@@ -280,7 +280,7 @@ class NetworkClassifier(ProbabilisticClassifier):
 
     def _n_epochs(self, train: Rows) -> int:
         if isinstance(self.max_epochs, str):
-            return int(np.clip(5e8 / train.windows.size, 10, 60))
+            return int(np.clip(4.5e8 / train.windows.size, 10, 60))
         return self.max_epochs
 
     def _callbacks(self, train: Rows) -> list[Callback]:

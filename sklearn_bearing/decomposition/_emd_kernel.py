@@ -11,10 +11,11 @@ from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.jit import jit
 
 MAX_SIFTS = 1000
-# The stop rule: the share of the energy that a last sift may remove, and how many extrema
-# excuse one on the wrong side of zero. Without the excuse, sifts would grow with the length.
+# The stop rule: the share of the energy that a last sift may remove, and how many extrema past
+# the first excuse one on the wrong side of zero. Without that, sifts would grow with the length.
 ENERGY_SHARE = 0.2
-EXTREMA_PER_EXCEPTION = 2000
+STRICT_EXTREMA = 1500
+EXTREMA_PER_EXCEPTION = 100
 # What is left of a unit-variance signal below this mean square is rounding error.
 NEGLIGIBLE_POWER = 1e-20
 # Mirror images at each end: two per envelope.
@@ -123,7 +124,7 @@ def _is_balanced(x: Array, extrema: Array) -> bool:
     for j in range(len(extrema)):
         exceptions += sign * x[np.uint64(extrema[j])] < 0
         sign = -sign
-    return exceptions <= len(extrema) // EXTREMA_PER_EXCEPTION
+    return exceptions <= max(0, len(extrema) - STRICT_EXTREMA) // EXTREMA_PER_EXCEPTION
 
 
 @jit

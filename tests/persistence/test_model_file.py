@@ -84,8 +84,9 @@ for path in folder.glob("*.model"):
         assert_array_equal(np.load(tmp_path / f"{name}.npy"), probabilities, name)
 
 
-def test_a_file_of_format_1_still_loads():
-    saved = read_model_file(Path(__file__).with_name("format-1.model"))
+@pytest.mark.parametrize("recipe", ["bandnet", "fpwm", "vmd-ad-dwmfcnn", "vmd-svm", "wdcnn"])
+def test_a_file_of_format_1_still_loads(recipe):
+    saved = read_model_file(Path(__file__).parent / "format-1" / f"{recipe}.model")
     assert saved.model.predict(saved.meta["X"]).tolist() == ["normal", "outer"]
     assert_allclose(
         saved.model.predict_proba(saved.meta["X"]), saved.meta["probabilities"], atol=1e-4
