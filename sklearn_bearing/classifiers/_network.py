@@ -18,7 +18,7 @@ from skorch.callbacks import Callback, EarlyStopping
 from skorch.helper import predefined_split
 from torch import Tensor
 
-from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.arrays import Array, with_channel_axis
 from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import Interval, StrOptions, check_params
 from sklearn_bearing._utils.random import Seed, Stream, make_generator
@@ -26,6 +26,7 @@ from sklearn_bearing._utils.validation import check_windows
 from sklearn_bearing.augmentation import Augmenter, RandomApply, SpeedAugmenter, WhiteNoiseAugmenter
 from sklearn_bearing.classifiers._base import ProbabilisticClassifier
 from sklearn_bearing.classifiers._batches import Rows
+from sklearn_bearing.classifiers._scaling import channel_statistics, standardise
 from sklearn_bearing.classifiers._targets import encode_labels, last_of_each_class, row_weights
 from sklearn_bearing.classifiers._torch_state import measure_batch_norm, seeded, training_threads
 from sklearn_bearing.classifiers._trainer import OneCycle, Trainer
@@ -170,13 +171,13 @@ class NetworkClassifier(ProbabilisticClassifier):
         windows = check_windows(self, X, reset=True)
         self.classes_, targets = encode_labels(self, windows, y)
         weights = row_weights(self.classes_, targets, self.class_weight, sample_weight)
-        self.offset_, self.scale_ = _channel_statistics(windows)
+        self.offset_, self.scale_ = channel_statistics(windows)
         rng = make_generator(self.random_state, Stream.TRAINING)
         train, valid = self._split(self._apply(lambda x: x, windows, "cpu"), targets, weights, rng)
 
         with training_threads(self.n_jobs):
             net = self._make_net(int(rng.integers(2**31)), self._callbacks(train), valid)
-            net.partial_fit(train, epochs=self._n_epochs(train))
+            net.set_params(max_epochs=self._n_epochs(train)).partial_fit(train)
             # Running statistics lag behind the weights, most of all after a short fit.
             batches = (inputs["windows"].to(self.device) for inputs, _ in islice(train, 30))
             measure_batch_norm(net.module_, batches)
@@ -318,12 +319,8 @@ class NetworkClassifier(ProbabilisticClassifier):
         return self.offset_
 
     def _scale(self, windows: Array, device: str) -> Tensor:
-        """Standardise before the cast to float32, which tiny units and large offsets need."""
-        block = windows.reshape(len(windows), *self.window_shape_)
-        # Stored with the channels last, as the convolutions want them.
-        scaled = np.empty((len(block), *self.window_shape_[::-1]), np.float32).swapaxes(1, 2)
-        np.divide(block - self._offset(block), self.scale_, out=scaled)
-        return torch.from_numpy(scaled).to(device)
+        block = with_channel_axis(windows)
+        return torch.from_numpy(standardise(block, self._offset(block), self.scale_)).to(device)
 
     def _apply(self, function: Callable[[Tensor], Tensor], windows: Array, device: str) -> Array:
         def run(block: Array, _: slice) -> Array:
@@ -339,12 +336,3 @@ class NetworkClassifier(ProbabilisticClassifier):
         tags = super().__sklearn_tags__()
         tags.input_tags.three_d_array = True
         return tags
-
-
-def _channel_statistics(windows: Array) -> tuple[Array, Array]:
-    def moments(block: Array, _: slice) -> Array:
-        return np.stack([block.mean(-1, dtype=float), block.var(-1, dtype=float)], axis=-1)
-
-    means, variances = np.concatenate(map_blocks(moments, windows)).transpose(2, 1, 0)
-    deviation = np.sqrt(variances.mean(1, keepdims=True) + means.var(1, keepdims=True))
-    return means.mean(1, keepdims=True), np.where(deviation > 0, deviation, 1)

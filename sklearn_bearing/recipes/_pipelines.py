@@ -1,6 +1,7 @@
 """Each method as a pipeline that takes raw windows."""
 
-from sklearn.base import BaseEstimator
+from typing import Any
+
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.pipeline import FeatureUnion, Pipeline
 
@@ -38,7 +39,7 @@ def make_recipe(name: str, random_state: Seed = None) -> Pipeline:
     return Pipeline([*ahead, ("classifier", classifier)])
 
 
-def _steps(name: str) -> list[BaseEstimator]:
+def _steps(name: str) -> list[Any]:
     """List the named transformers of a recipe, then its classifier."""
     match name:
         case "bandnet":

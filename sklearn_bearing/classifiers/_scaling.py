@@ -1,0 +1,27 @@
+"""Bring windows in any units to the scale that a network trains on."""
+
+import numpy as np
+
+from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.blocks import map_blocks
+
+
+def channel_statistics(windows: Array) -> tuple[Array, Array]:
+    """Return each channel's mean and standard deviation, of shape (n_channels, 1)."""
+
+    def moments(block: Array, _: slice) -> Array:
+        return np.stack([block.mean(-1, dtype=float), block.var(-1, dtype=float)], axis=-1)
+
+    means, variances = np.concatenate(map_blocks(moments, windows)).transpose(2, 1, 0)
+    deviation = np.sqrt(variances.mean(1, keepdims=True) + means.var(1, keepdims=True))
+    return means.mean(1, keepdims=True), np.where(deviation > 0, deviation, 1)
+
+
+def standardise(block: Array, offset: Array, scale: Array) -> Array:
+    """Return 3-D windows as float32, stored with the channels last, as convolutions want them.
+
+    The cast comes last, or tiny units and large offsets would lose the signal.
+    """
+    n_windows, n_channels, n_times = block.shape
+    scaled = np.empty((n_windows, n_times, n_channels), np.float32).swapaxes(1, 2)
+    return np.divide(block - offset, scale, out=scaled)
