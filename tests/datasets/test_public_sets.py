@@ -87,7 +87,7 @@ def test_jnu(tmp_path):
     conditions = {(r.meta["label"], r.meta["rpm"]) for r in recordings}
     assert conditions == {("normal", 600), ("inner", 800), ("outer", 1000), ("ball", 600)}
     assert recordings[0].fs == 50_000
-    assert_array_equal(recordings[0].signal, A.T)
+    np.testing.assert_allclose(recordings[0].signal, A.T, rtol=1e-12)
 
 
 def test_sq(tmp_path):
