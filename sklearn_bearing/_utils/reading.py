@@ -22,6 +22,8 @@ def reading(path: PathLike, *, max_bytes: int) -> Iterator[Path]:
         yield file
     except ValueError as error:
         raise ValueError(f"{file}: {error}") from error
+    except ImportError as error:
+        raise ImportError(f"{file}: {error}") from error
     except MemoryError as error:
         raise ValueError(f"{file}: does not fit in the free memory.") from error
 

@@ -88,7 +88,10 @@ def _groups(meta: pd.DataFrame, name: str) -> tuple[Array, list[Any]]:
     codes, values = pd.factorize(meta[name], sort=True)
     if len(values) < 2:
         raise ValueError(f"Cannot hold out {name}: it is {values[0]} for every recording.")
-    return codes, values.tolist()
+    # A fold is named 800, not 800.0.
+    return codes, [
+        int(v) if isinstance(v, float) and v.is_integer() else v for v in values.tolist()
+    ]
 
 
 def _by_column(meta: pd.DataFrame, name: str) -> list[Fold]:
