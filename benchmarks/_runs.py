@@ -20,14 +20,14 @@ def command_line(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="folder that holds cwru/, hit/ and uestc/")
     parser.add_argument("--repeats", type=int, default=3, help="seeds to average over")
-    parser.add_argument("--once", nargs="+", default=[], help="slow models that get one seed only")
+    parser.add_argument("--repeated", nargs="+", help="give only these models more than one seed")
     return parser
 
 
 def each_run(models, arguments):
     for seed in range(arguments.repeats):
         for name, model in models.items():
-            if seed == 0 or name.split(",")[0] not in arguments.once:
+            if seed == 0 or arguments.repeated is None or name in arguments.repeated:
                 yield seed, name, model
 
 
