@@ -79,7 +79,7 @@ def test_every_estimator_imports_from_the_top_level():
     assert {cls.__name__ for cls in ESTIMATORS} <= set(sklearn_bearing.__all__)
 
 
-@pytest.mark.parametrize("public", filter(callable, public_objects()), ids=lambda x: x.__name__)
+@pytest.mark.parametrize("public", [*filter(callable, public_objects())], ids=lambda x: x.__name__)
 def test_public_names_have_their_own_docstring(public):
     assert public.__doc__
 
