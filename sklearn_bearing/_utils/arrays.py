@@ -22,3 +22,15 @@ def as_float(X: ArrayLike) -> Array:
 def with_channel_axis(X: Array) -> Array:
     """View windows as ``(n_windows, n_channels, n_times)``."""
     return X[:, np.newaxis] if X.ndim == 2 else X
+
+
+def all_finite(values: Array) -> bool:
+    """Test a non-empty array for NaN and infinity, without a mask of its size."""
+    return bool(np.isfinite(values.min()) and np.isfinite(values.max()))
+
+
+def segment_means(values: Array, n_segments: int) -> Array:
+    """Average runs of the last axis, of as even a length as can be. Too few values repeat."""
+    edges = np.arange(n_segments + 1) * values.shape[-1] // n_segments
+    lengths = np.maximum(np.diff(edges), 1).astype(values.dtype)
+    return np.add.reduceat(values, edges[:-1], axis=-1) / lengths

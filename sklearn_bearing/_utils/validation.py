@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
-from sklearn_bearing._utils.arrays import Array, with_channel_axis
+from sklearn_bearing._utils.arrays import Array, all_finite, with_channel_axis
 
 
 def check_windows(estimator: BaseEstimator, X: ArrayLike, *, reset: bool) -> Array:
@@ -37,4 +37,4 @@ def _is_clean(X: ArrayLike) -> bool:
     """Recognise the usual input, which scikit-learn's check would pass ten times more slowly."""
     if type(X) is not np.ndarray or X.dtype not in (np.float32, np.float64):
         return False
-    return X.ndim > 1 and X.size > 0 and bool(np.isfinite(X.min()) and np.isfinite(X.max()))
+    return X.ndim > 1 and X.size > 0 and all_finite(X)

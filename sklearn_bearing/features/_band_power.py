@@ -6,9 +6,9 @@ import numpy as np
 from scipy.fft import rfft
 from scipy.signal import get_window
 
-from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.arrays import Array, segment_means
 from sklearn_bearing._utils.params import Interval
-from sklearn_bearing.features._base import ChannelFeatures, centred, segment_means
+from sklearn_bearing.features._base import ChannelFeatures, centred
 
 
 class BandPower(ChannelFeatures):

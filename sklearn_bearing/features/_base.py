@@ -51,10 +51,3 @@ def centred(block: Array) -> Array:
 def ratio(numerator: Array, denominator: Array) -> Array:
     """Divide, giving zero where a flat signal leaves nothing to divide by."""
     return numerator / np.where(denominator > 0, denominator, np.inf)
-
-
-def segment_means(values: Array, n_segments: int) -> Array:
-    """Average runs of the last axis, of as even a length as can be. Too few values repeat."""
-    edges = np.arange(n_segments + 1) * values.shape[-1] // n_segments
-    lengths = np.maximum(np.diff(edges), 1).astype(values.dtype)
-    return np.add.reduceat(values, edges[:-1], axis=-1) / lengths

@@ -4,11 +4,11 @@ from numbers import Integral
 
 import numpy as np
 
-from sklearn_bearing._utils.arrays import Array, float_type
+from sklearn_bearing._utils.arrays import Array, float_type, segment_means
 from sklearn_bearing._utils.base import WindowTransformer
 from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import Interval
-from sklearn_bearing.features._base import ratio, segment_means
+from sklearn_bearing.features._base import ratio
 
 
 class GADF(WindowTransformer):

@@ -8,7 +8,7 @@ from numbers import Integral
 
 import numpy as np
 
-from sklearn_bearing._utils.arrays import Array, as_float
+from sklearn_bearing._utils.arrays import Array, all_finite, as_float
 from sklearn_bearing.io._contents import Column
 from sklearn_bearing.io._names import fold, without_unit
 
@@ -87,7 +87,7 @@ def stack(columns: list[Column]) -> Array:
 
 def _finite(column: Column) -> Array:
     values = as_float(np.asarray(column.values))
-    if np.isfinite(values.min()) and np.isfinite(values.max()):
+    if all_finite(values):
         return values
     bad = np.flatnonzero(~np.isfinite(values))
     text = f" ({column.first_non_number!r} is not a number)" if column.first_non_number else ""

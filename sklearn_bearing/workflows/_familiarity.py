@@ -9,7 +9,7 @@ from scipy.fft import rfft
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal.windows import hann
 
-from sklearn_bearing._utils.arrays import Array, with_channel_axis
+from sklearn_bearing._utils.arrays import Array, segment_means, with_channel_axis
 
 LEAST_SIMILARITY = 0.55
 
@@ -33,9 +33,7 @@ def band_powers(X: Array) -> Array:
     segments = (segments - segments.mean(axis=-1, keepdims=True)) * hann(size, sym=False)
     power = (np.abs(rfft(segments)) ** 2).mean(axis=(0, 2))
     used = power[:, size // 256 : 1 + int(_USED_BAND * size / 2)]
-    n_bands = min(_N_BANDS, used.shape[1])
-    edges = np.arange(n_bands + 1) * used.shape[1] // n_bands
-    return np.add.reduceat(used, edges[:-1], axis=1) / np.diff(edges)
+    return segment_means(used, min(_N_BANDS, used.shape[1]))
 
 
 def compare(powers: Array, references: Array) -> tuple[float, float]:
