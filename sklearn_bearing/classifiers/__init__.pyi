@@ -4,10 +4,14 @@ from ._baselines import MCCNNClassifier as MCCNNClassifier
 from ._baselines import RAMLSTMClassifier as RAMLSTMClassifier
 from ._baselines import WDCNNClassifier as WDCNNClassifier
 from ._cnnc import CNNCClassifier as CNNCClassifier
+from ._combnet import CombNetClassifier as CombNetClassifier
 from ._dwmfcnn import DWMFCNNClassifier as DWMFCNNClassifier
 from ._envelope import EnvelopeClassifier as EnvelopeClassifier
 from ._fpwm import FPWMClassifier as FPWMClassifier
 from ._network import NetworkClassifier as NetworkClassifier
+from ._open_set import OpenSetClassifier as OpenSetClassifier
 from ._svm import SVMClassifier as SVMClassifier
+from ._templates import TemplateClassifier as TemplateClassifier
+from ._torch import TorchClassifier as TorchClassifier
 from ._vmd_svm import VMDSVMClassifier as VMDSVMClassifier
 from ._wgwoa_svm import WGWOAVMDSVMClassifier as WGWOAVMDSVMClassifier
