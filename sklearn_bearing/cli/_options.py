@@ -1,48 +1,42 @@
 """Arguments and options that several commands take."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from sklearn_bearing._utils.targets import OutputKind, check_target, page_titled, table_with
+
 Decorator = Callable[[Any], Any]
 
 
 class OutputPath(click.Path):
-    """A file to write, checked before the work that fills it."""
+    """A file to write, which may replace only an earlier output of the same kind."""
 
-    def __init__(self) -> None:
-        super().__init__(dir_okay=False, writable=True, readable=False, path_type=Path)
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        """Refuse a path whose folder is missing or read-only."""
-        path = Path(super().convert(value, param, ctx))  # type: ignore[arg-type]
-        folder = path.resolve().parent
-        if path.exists() and not path.is_file():
-            self.fail(f"{path} is not a regular file.", param, ctx)
-        if not folder.is_dir():
-            self.fail(f"the folder {folder} does not exist.", param, ctx)
-        if not os.access(folder, os.W_OK | os.X_OK):
-            self.fail(f"the folder {folder} is not writable.", param, ctx)
-        return path
+    def __init__(self, kind: OutputKind = OutputKind("", lambda _: True)) -> None:
+        super().__init__(dir_okay=False, readable=False, path_type=Path)
+        self.kind = kind
 
 
 class Command(click.Command):
-    """A command that never writes over one of its own inputs or other outputs."""
+    """A command that checks, before any work, that its outputs destroy nothing."""
 
     def invoke(self, ctx: click.Context) -> Any:
-        """Compare the paths, then run."""
+        """Check the paths, then run."""
         paths = [
-            (Path(path).resolve(), param)
+            (Path(path), param)
             for param in self.params
             if isinstance(param.type, click.Path) and (value := ctx.params[str(param.name)])
             for path in (value if isinstance(value, tuple) else [value])
         ]
-        for output, param in paths:
-            if isinstance(param.type, OutputPath) and sum(p == output for p, _ in paths) > 1:
-                raise click.BadParameter(f"{output} is already in use here.", ctx, param)
+        # A folder stands for its manifest. A recording that it lists is no kind of output.
+        used = [(path / "manifest.csv" if path.is_dir() else path).resolve() for path, _ in paths]
+        for path, param in paths:
+            if isinstance(param.type, OutputPath):
+                if used.count(path.resolve()) > 1:
+                    raise click.BadParameter(f"{path} is already in use here.", ctx, param)
+                check_target(path, param.type.kind)
         return super().invoke(ctx)
 
 
@@ -55,6 +49,18 @@ def together(*decorators: Decorator) -> Decorator:
         return function
 
     return decorate
+
+
+def csv_output(*columns: str) -> Decorator:
+    """Declare ``--csv``, for a table whose header always has these columns."""
+    kind = table_with(*columns)
+    return click.option("--csv", type=OutputPath(kind), help="Write the results as a CSV table.")
+
+
+def report_output(title: str) -> Decorator:
+    """Declare ``--report``, for a page whose title starts with this."""
+    kind = page_titled(title)
+    return click.option("--report", type=OutputPath(kind), help="Write a self-contained HTML page.")
 
 
 COUNT = click.IntRange(min=1)
@@ -128,4 +134,7 @@ files = together(
 )
 report = click.option("--report", type=OutputPath(), help="Write a self-contained HTML page.")
 csv = click.option("--csv", type=OutputPath(), help="Write the results as a CSV table.")
+device = click.option(
+    "--device", metavar="NAME", default="cpu", help="Where networks run, such as cuda."
+)
 json = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")

@@ -1,0 +1,93 @@
+"""Check a file to write before the work that fills it, so that nothing of the user's is lost."""
+
+import errno
+import json
+import os
+import re
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from sklearn_bearing._utils.files import PathLike
+
+# Every kind of output shows what it is within this many bytes of its start or end.
+_GLANCE = 1 << 16
+
+
+@dataclass(frozen=True)
+class OutputKind:
+    """What a command writes, and how to recognise an earlier one that it may replace."""
+
+    name: str
+    recognises: Callable[[Path], bool]
+
+
+def check_target(path: PathLike, kind: OutputKind) -> None:
+    """Refuse a path that cannot be written, or that holds anything but an output of `kind`."""
+    target = Path(path)
+    folder = target.resolve().parent
+    if target.exists() and not target.is_file():
+        raise IsADirectoryError(errno.EISDIR, "Is not a regular file", str(path))
+    if not folder.is_dir():
+        raise FileNotFoundError(errno.ENOENT, "Its folder does not exist", str(path))
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise PermissionError(errno.EACCES, "Its folder is not writable", str(path))
+    if not target.exists():
+        return
+    if target.stat().st_size and not kind.recognises(target):
+        reason = f"Is not {kind.name}, so it will not be replaced. Choose another name"
+        raise FileExistsError(errno.EEXIST, reason, str(path))
+    if not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "Is read-only", str(path))
+
+
+def table_with(*columns: str) -> OutputKind:
+    """Describe a CSV table by columns that its header always has, and other tables lack."""
+
+    def recognises(path: Path) -> bool:
+        header = _start(path).decode("utf-8-sig", errors="replace").partition("\n")[0]
+        return set(columns) <= set(header.rstrip().split(","))
+
+    return OutputKind("a table that this command wrote", recognises)
+
+
+def page_titled(title: str) -> OutputKind:
+    """Describe one of our HTML pages by the start of its title."""
+
+    def recognises(path: Path) -> bool:
+        has_title = re.search(rb"<title>\s*" + re.escape(title.encode()), _start(path))
+        return bool(has_title) and b"Written by sklearn-bearing" in _end(path)
+
+    return OutputKind("a report that this command wrote", recognises)
+
+
+def _is_model(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return {"header.json", "model.json", "checksums.json"} <= set(archive.namelist())
+    except zipfile.BadZipFile:
+        return False
+
+
+def _is_params(path: Path) -> bool:
+    try:
+        content = json.loads(_start(path))
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(content, dict) and content.keys() == {"model", "params"}
+
+
+MODEL_FILE = OutputKind("a sklearn-bearing model", _is_model)
+PARAMS_FILE = OutputKind("a file of tuned parameters", _is_params)
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(_GLANCE)
+
+
+def _end(path: Path) -> bytes:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _GLANCE))
+        return file.read()
