@@ -67,6 +67,7 @@ class ADDenoiser(WindowTransformer):
     True
     """
 
+    _saved_state = ("threshold_centres_", "thresholds_")
     _parameter_constraints: dict[str, Any] = {
         **{
             name: VMDTransformer._parameter_constraints[name]
