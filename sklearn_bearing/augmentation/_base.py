@@ -16,25 +16,45 @@ from sklearn_bearing._utils.validation import check_windows
 
 
 class Augmenter(WindowTransformer):
-    """Base class of augmenters. A subclass fills in ``_change``.
+    """Base class of augmenters. A subclass fills in ``_change(X, rng)``.
+
+    That method gets the chosen windows as ``(n_windows, n_channels, n_times)``, which it may
+    overwrite, and a NumPy generator. It returns windows of the same shape.
 
     .. warning:: ``fit_transform(X)`` changes windows, and ``transform(X)`` does not. That is
        what keeps a stock ``Pipeline`` from augmenting test data.
 
+    Parameters
+    ----------
+    probability : float, default=1
+        Share of the windows that are changed.
+    random_state : int, RandomState or None, default=None
+        Seed of the draws.
+
     Examples
     --------
-    >>> from sklearn_bearing.augmentation import Augmenter, SpeedAugmenter
-    >>> isinstance(SpeedAugmenter(), Augmenter)
-    True
+    >>> import numpy as np
+    >>> from sklearn_bearing.augmentation import Augmenter
+    >>> class RandomGain(Augmenter):
+    ...     def _change(self, X, rng):
+    ...         return X * rng.uniform(0.5, 2, size=(len(X), 1, 1))
+    >>> changed = RandomGain(random_state=0).fit_transform(np.ones((3, 100)))
+    >>> len(np.unique(changed))
+    3
     """
 
-    probability: float
-    random_state: Seed
+    # For a subclass whose own constructor takes neither.
+    probability: float = 1.0
+    random_state: Seed = None
 
     _parameter_constraints: dict[str, Any] = {
         "probability": [Interval(Real, 0, 1, closed="both")],
         "random_state": ["random_state"],
     }
+
+    def __init__(self, probability: float = 1.0, random_state: Seed = None) -> None:
+        self.probability = probability
+        self.random_state = random_state
 
     @property
     def is_windowwise(self) -> bool:
@@ -84,7 +104,7 @@ class Augmenter(WindowTransformer):
     def _change_some(self, X: Array, rng: np.random.Generator) -> Array:
         chosen = rng.random(len(X)) < self.probability
         if chosen.all():
-            return self._change(X, rng)
+            return self._change(X, rng).astype(X.dtype, copy=False)
         if chosen.any():
             X[chosen] = self._change(X[chosen], rng)
         return X

@@ -43,6 +43,7 @@ class RandomApply(Augmenter):
     True
     """
 
+    _saved_state = ("steps_",)
     _parameter_constraints = {**Augmenter._parameter_constraints, "augment": [Augmenter, Pipeline]}
 
     def __init__(

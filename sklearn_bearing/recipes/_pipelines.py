@@ -2,16 +2,19 @@
 
 from typing import Any
 
+from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.pipeline import FeatureUnion, Pipeline
 
 # Packages, not their names: a recipe loads torch or numba only if it needs them.
-from sklearn_bearing import classifiers, decomposition, denoising, features
+from sklearn_bearing import augmentation, classifiers, decomposition, denoising, features
 from sklearn_bearing._utils.random import Seed
 from sklearn_bearing.recipes._names import list_recipes
 
 
-def make_recipe(name: str, random_state: Seed = None) -> Pipeline:
+def make_recipe(
+    name: str, random_state: Seed = None, augment: Any = "default", as_published: bool = False
+) -> Pipeline:
     """Return an unfitted pipeline for a method. Its last step is named ``classifier``.
 
     Parameters
@@ -19,7 +22,14 @@ def make_recipe(name: str, random_state: Seed = None) -> Pipeline:
     name : str
         One of `list_recipes`.
     random_state : int, RandomState or None, default=None
-        Seed of the classifier, where it draws at random.
+        Seed of the classifier and the augmentation, where they draw at random.
+    augment : "default", "auto", augmenter, Pipeline of augmenters or None, default="default"
+        ``"default"`` keeps the recipe's own. Anything else replaces it, and applies once: a
+        network on raw windows draws it for each batch, and any other pipeline gets it as a first
+        step named ``augment``. ``"auto"`` is `make_auto_augmenter`.
+    as_published : bool, default=False
+        Follow the method's paper as closely as we can: its denoising rule, optimiser and epochs,
+        and no augmentation unless `augment` asks for some.
 
     Returns
     -------
@@ -34,9 +44,36 @@ def make_recipe(name: str, random_state: Seed = None) -> Pipeline:
                     ('classifier', DWMFCNNClassifier(random_state=0))])
     """
     *ahead, classifier = _steps(name)
+    recipe = Pipeline([*ahead, ("classifier", classifier)])
+    if as_published:
+        from sklearn_bearing.recipes._published import published_parameters
+
+        recipe.set_params(**published_parameters(name))
     if "random_state" in classifier.get_params():
         classifier.set_params(random_state=random_state)
-    return Pipeline([*ahead, ("classifier", classifier)])
+    if augment == "default":
+        return recipe
+    return _with_augment(recipe, augment, random_state)
+
+
+def _with_augment(recipe: Pipeline, augment: Any, random_state: Seed) -> Pipeline:
+    """Replace a recipe's augmentation. Noise belongs on raw windows, ahead of any transformer."""
+    if not (augment in ("auto", None) or isinstance(augment, augmentation.Augmenter | Pipeline)):
+        raise ValueError(
+            'augment must be "default", "auto", None, an augmenter or a Pipeline of augmenters, '
+            f"not {augment!r}."
+        )
+    if "classifier__augment" in recipe.get_params():
+        if len(recipe) == 1:
+            return recipe.set_params(classifier__augment=clone(augment, safe=False))
+        recipe.set_params(classifier__augment=None)
+    if augment is None:
+        return recipe
+    if augment == "auto":
+        first = augmentation.make_auto_augmenter(random_state)
+    else:
+        first = augmentation.RandomApply(clone(augment), probability=1, random_state=random_state)
+    return Pipeline([("augment", first), *recipe.steps])
 
 
 def _steps(name: str) -> list[Any]:
