@@ -76,6 +76,7 @@ class EnvelopeClassifier(ClassifierMixin, BaseEstimator):
         "C": [Interval(Real, 0, None, closed="neither")],
         "class_weight": [dict, StrOptions({"balanced"}), None],
     }
+    _saved_state = ("features_", "coef_", "intercept_")
     __metadata_request__fit = {"rpm": True}
     __metadata_request__predict = {"rpm": True}
     __metadata_request__predict_proba = {"rpm": True}

@@ -70,6 +70,7 @@ class EnvelopeFeatures(TransformerMixin, BaseEstimator):
         "rpm": [Interval(Real, 0, None, closed="neither"), None],
         "n_jobs": [Integral, None],
     }
+    _saved_state = ()
     __metadata_request__fit = {"rpm": True}
     __metadata_request__transform = {"rpm": True}
 

@@ -1,5 +1,10 @@
+from ._envelope import envelope_spectrum as envelope_spectrum
 from ._orders import Rotation as Rotation
 from ._orders import resample_to_angle as resample_to_angle
 from ._orders import track_shaft as track_shaft
+from ._power import band_power as band_power
+from ._power import noise_floor as noise_floor
+from ._power import power_spectrum as power_spectrum
 from ._resample import resample as resample
 from ._resample import resampled_length as resampled_length
+from ._velocity import velocity_rms as velocity_rms
