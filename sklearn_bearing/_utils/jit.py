@@ -2,8 +2,6 @@
 
 import contextlib
 import sys
-import threading
-import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -14,34 +12,23 @@ Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
 
 class CompileNotice(event.Listener):
-    """Say once, on standard error, that our kernels have been compiling for `patience` seconds."""
+    """Tell someone who waits at a terminal, once, that one of `kernels` is not in the cache."""
 
-    def __init__(self, patience: float) -> None:
-        self.patience = patience
+    def __init__(self) -> None:
         self.kernels: set[Any] = set()
-        self._outermost: Any = None
+        self.is_given = False
 
-    # numba holds its compiler lock around both events, so they never run side by side.
     def on_start(self, compilation: event.Event) -> None:
-        kernel = compilation.data["dispatcher"]
-        if self._outermost is None and kernel in self.kernels:
-            self._outermost = kernel
-            self._started = time.monotonic()
-            self._timer = threading.Timer(self.patience, self._announce)
-            self._timer.start()
+        is_ours = compilation.data["dispatcher"] in self.kernels
+        if is_ours and not self.is_given and sys.stderr and sys.stderr.isatty():
+            print("sklearn-bearing: compiling kernels for their first use", file=sys.stderr)
+            self.is_given = True
 
     def on_end(self, compilation: event.Event) -> None:
-        if compilation.data["dispatcher"] is self._outermost:
-            self._timer.cancel()
-            self._outermost = None
-            self.patience -= time.monotonic() - self._started
-
-    def _announce(self) -> None:
-        self.kernels.clear()
-        print("sklearn-bearing: compiling numerical kernels for their first use", file=sys.stderr)
+        pass
 
 
-_notice = CompileNotice(patience=3.0)
+_notice = CompileNotice()
 event.register("numba:compile", _notice)
 
 

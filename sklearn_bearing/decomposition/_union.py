@@ -46,6 +46,7 @@ class ChannelUnion(WindowTransformer):
     """
 
     _parameter_constraints: dict[str, Any] = {"transformer_list": [list, tuple]}
+    _saved_state = ("transformers_",)
 
     def __init__(self, transformer_list: list[tuple[str, Any]]) -> None:
         self.transformer_list = transformer_list

@@ -1,7 +1,6 @@
 """Variational mode decomposition."""
 
 from collections.abc import Callable
-from copy import copy
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from sklearn_bearing._utils.arrays import Array, as_float, float_type, with_channel_axis
 from sklearn_bearing._utils.params import Interval, StrOptions, check_params
-from sklearn_bearing._utils.validation import check_windows
+from sklearn_bearing._utils.validation import as_windows, check_time_is_last, check_windows
 from sklearn_bearing.decomposition import _reference, _vmd_kernel
 from sklearn_bearing.decomposition._base import Decomposer, Solution, as_one_window, fill_residual
 from sklearn_bearing.decomposition._scaling_kernel import standardise
@@ -74,6 +73,7 @@ class VMDTransformer(Decomposer):
         "solver": [StrOptions({"native", "vmdpy"})],
     }
     _advice_at_cap = "Ask for fewer modes, or raise tol or (with the native solver) max_iter."
+    _saved_state = ("n_iter_",)
 
     def __init__(
         self,
@@ -167,7 +167,9 @@ class VMDTransformer(Decomposer):
 
     def _check_unfitted(self, X: ArrayLike) -> Array:
         check_params(self)
-        return check_windows(copy(self), X, reset=True)
+        windows = as_windows(X, self)
+        check_time_is_last(windows)
+        return windows
 
     def _solve(self, signals: Array, modes: Array) -> Solution:
         found = modes[:, : self.n_modes]

@@ -13,10 +13,13 @@ def compile_two_kernels(notice, *, ours):
 
 
 @pytest.mark.parametrize(
-    ("patience", "ours", "n_notices"), [(0, True, 1), (600, True, 0), (0, False, 0)]
+    ("terminal", "ours", "n_notices"), [(True, True, 1), (False, True, 0), (True, False, 0)]
 )
-def test_only_a_slow_compilation_of_ours_is_announced(capsys, patience, ours, n_notices):
-    compile_two_kernels(CompileNotice(patience), ours=ours)
+def test_our_kernels_are_announced_once_at_a_terminal(
+    capsys, monkeypatch, terminal, ours, n_notices
+):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
+    compile_two_kernels(CompileNotice(), ours=ours)
     out, err = capsys.readouterr()
     assert not out
     assert err.count("compiling") == n_notices
