@@ -10,6 +10,7 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn_bearing import augmentation, classifiers, decomposition, denoising, features
 from sklearn_bearing._utils.random import Seed
 from sklearn_bearing.recipes._names import list_recipes
+from sklearn_bearing.recipes._published import follow_paper
 
 
 def make_recipe(
@@ -28,8 +29,10 @@ def make_recipe(
         network on raw windows draws it for each batch, and any other pipeline gets it as a first
         step named ``augment``. ``"auto"`` is `make_auto_augmenter`.
     as_published : bool, default=False
-        Follow the method's paper as closely as we can: its denoising rule, optimiser and epochs,
-        and no augmentation unless `augment` asks for some.
+        Follow the method's paper as closely as it allows: its denoising rule, plain Adam, its
+        epochs and batch size, and no augmentation unless `augment` asks for some. A baseline is
+        trained as in the paper that compares itself with it. The SVMs and our own recipes are
+        the same either way.
 
     Returns
     -------
@@ -46,9 +49,7 @@ def make_recipe(
     *ahead, classifier = _steps(name)
     recipe = Pipeline([*ahead, ("classifier", classifier)])
     if as_published:
-        from sklearn_bearing.recipes._published import published_parameters
-
-        recipe.set_params(**published_parameters(name))
+        follow_paper(name, recipe)
     if "random_state" in classifier.get_params():
         classifier.set_params(random_state=random_state)
     if augment == "default":
