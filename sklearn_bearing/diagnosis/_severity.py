@@ -1,0 +1,257 @@
+"""How bad one recording is: its levels, and the status that they and a verdict give."""
+
+import re
+from dataclasses import asdict, dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.constants import g
+
+from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.params import Interval, StrOptions, validate_params
+from sklearn_bearing.spectral import velocity_rms
+
+# From least to most urgent. Only a point that is watched over time can be "learning".
+STATUSES = ("ok", "learning", "watch", "plan", "act")
+# ISO 20816-3: the velocities in mm/s RMS at which zones B, C and D begin.
+MACHINE_CLASSES = {
+    "medium-rigid": (1.4, 2.8, 4.5),
+    "medium-flexible": (2.3, 4.5, 7.1),
+    "large-rigid": (2.3, 4.5, 7.1),
+    "large-flexible": (3.5, 7.1, 11.0),
+}
+STRICTEST_CLASS = "medium-rigid"
+ZONE_STATUS = {"A": "ok", "B": "ok", "C": "plan", "D": "act"}
+# No standard grades acceleration, in which bearing damage shows long before it does in velocity.
+ACCELERATION_LIMITS_G = {"watch": 1.0, "plan": 2.0, "act": 4.0}
+# Twice that of Gaussian noise.
+IMPULSIVE_KURTOSIS = 6.0
+PARTS = {"inner": "inner race", "outer": "outer race", "ball": "ball or roller", "cage": "cage"}
+G_PER_UNIT = {"g": 1.0, "m/s2": 1 / g}
+BLOCK_SAMPLES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Severity:
+    """The levels of one recording, and what they call for.
+
+    Attributes
+    ----------
+    velocity_mm_s : float or None
+        RMS over the band of ISO 20816-3. None without units.
+    acceleration_rms_g, acceleration_peak_g : float or None
+        Over the whole recorded band, without the mean. None unless the units are an acceleration's.
+    crest_factor : float
+        Peak over RMS.
+    kurtosis : float
+        3 for Gaussian noise, and more with impacts.
+    stated_class : str or None
+        One of `MACHINE_CLASSES`, if the user gave it.
+    fault : str or None
+        The verdict of `diagnose`, if there is one.
+    """
+
+    velocity_mm_s: float | None
+    acceleration_rms_g: float | None
+    acceleration_peak_g: float | None
+    crest_factor: float
+    kurtosis: float
+    stated_class: str | None = None
+    fault: str | None = None
+
+    @property
+    def machine_class(self) -> str:
+        """The class whose zones apply: the stated one, or else the strictest."""
+        return self.stated_class or STRICTEST_CLASS
+
+    @property
+    def zone(self) -> str | None:
+        """The velocity's zone, from ``"A"`` (as new) to ``"D"`` (damaging). None without units."""
+        if self.velocity_mm_s is None:
+            return None
+        return "ABCD"[np.searchsorted(MACHINE_CLASSES[self.machine_class], self.velocity_mm_s)]
+
+    @property
+    def level(self) -> float:
+        """Velocity or acceleration, whichever is worse, as a share of its limit for ``"plan"``."""
+        velocity = (self.velocity_mm_s or 0) / MACHINE_CLASSES[self.machine_class][1]
+        return max(velocity, (self.acceleration_rms_g or 0) / ACCELERATION_LIMITS_G["plan"])
+
+    @property
+    def level_status(self) -> str:
+        """The status by velocity and acceleration alone; ``"ok"`` where they are not known."""
+        return most_urgent(ZONE_STATUS[self.zone or "A"], self._acceleration_status)
+
+    @property
+    def status(self) -> str:
+        """``"ok"``, ``"watch"``, ``"plan"`` or ``"act"``, as `assess_severity` describes."""
+        if self.fault in PARTS:
+            return "plan" if self.level_status == "ok" else "act"
+        doubtful = self.fault == "unclear" or self.zone is None or self._is_impulsive
+        return most_urgent(self.level_status, "watch" if doubtful else "ok")
+
+    @property
+    def reason(self) -> str:
+        """What the levels show, in plain words. The verdict has a reason of its own."""
+        if self.zone is None:
+            sentences = ["The level cannot be judged without units."]
+        else:
+            assumed = "" if self.stated_class else " (assumed)"
+            sentences = [
+                f"Velocity is {self.velocity_mm_s:.2f} mm/s, zone {self.zone} of a "
+                f"{self.machine_class} machine{assumed}."
+            ]
+        if self._acceleration_status != "ok":
+            sentences.append(f"Acceleration is high: {self.acceleration_rms_g:.1f} g RMS.")
+        if self._is_impulsive:
+            sentences.append(f"There are sharp impacts: the kurtosis is {self.kurtosis:.0f}.")
+        return " ".join(sentences)
+
+    @property
+    def _acceleration_status(self) -> str:
+        rms = self.acceleration_rms_g or 0
+        return most_urgent(*(name for name, limit in ACCELERATION_LIMITS_G.items() if rms > limit))
+
+    @property
+    def _is_impulsive(self) -> bool:
+        return self.kurtosis > IMPULSIVE_KURTOSIS
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the status, the levels, the zone and the class, in the types that JSON holds.
+
+        Returns
+        -------
+        dict
+        """
+        levels = asdict(self)
+        del levels["stated_class"], levels["fault"]
+        return {
+            "status": self.status,
+            **levels,
+            "zone": self.zone,
+            "machine_class": self.machine_class,
+            "machine_class_assumed": self.stated_class is None,
+        }
+
+
+@validate_params(
+    {
+        "fs": [Interval(Real, 0, None, closed="neither")],
+        "units": [StrOptions({"g", "m/s2", "mm/s", "in/s", "V"}), None],
+    },
+    prefer_skip_nested_validation=True,
+)
+def assess_severity(
+    signal: ArrayLike,
+    fs: float,
+    *,
+    units: str | None = None,
+    rpm: float | None = None,
+    machine_class: str | None = None,
+    fault: str | None = None,
+) -> Severity:
+    """Measure one recording's levels, and give it a status.
+
+    Zone C of ISO 20816-3 gives ``"plan"`` and zone D ``"act"``. An RMS acceleration over 1, 2 or
+    4 g gives ``"watch"``, ``"plan"`` or ``"act"``. A named fault gives ``"plan"``, and ``"act"``
+    if either level is high. An unclear verdict, a kurtosis over 6 or a level that is not known
+    gives at least ``"watch"``.
+
+    Parameters
+    ----------
+    signal : array-like of shape (n_times,) or (1, n_times)
+        Acceleration or velocity.
+    fs : float
+        Sampling rate in Hz.
+    units : {"g", "m/s2", "mm/s", "in/s", "V"}, optional
+        Those of `signal`. Volts say no more than none.
+    rpm : float, optional
+        The shaft's speed. Under 600 rpm, velocity is measured from 2 Hz and not from 10.
+    machine_class : str, optional
+        ``"medium-rigid"``, ``"medium-flexible"``, ``"large-rigid"`` or ``"large-flexible"``:
+        15 to 300 kW or more, and the kind of support. By default the first, the strictest.
+    fault : str, optional
+        The verdict of `diagnose` on the same signal.
+
+    Returns
+    -------
+    Severity
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_bearing.diagnosis import assess_severity
+    >>> unbalance = 0.1 * np.sin(2 * np.pi * 25 * np.arange(20_000) / 10_000)
+    >>> severity = assess_severity(unbalance, 10_000, units="g")
+    >>> severity.status, severity.reason
+    ('plan', 'Velocity is 4.42 mm/s, zone C of a medium-rigid machine (assumed).')
+    """
+    samples = np.squeeze(signal)
+    if samples.ndim != 1 or not len(samples):
+        raise ValueError(f"signal must be one channel, but its shape is {np.shape(signal)}.")
+    rms, crest_factor, kurtosis = _measure_waveform(samples)
+    is_acceleration = units in G_PER_UNIT
+    rms_g = rms * G_PER_UNIT.get(str(units), 0)
+    return Severity(
+        None if units in (None, "V") else float(velocity_rms(samples, fs, units=units, rpm=rpm)),
+        rms_g if is_acceleration else None,
+        rms_g * crest_factor if is_acceleration else None,
+        crest_factor,
+        kurtosis,
+        check_machine_class(machine_class),
+        fault,
+    )
+
+
+def check_machine_class(name: str | None) -> str | None:
+    """Return a machine class under its name in `MACHINE_CLASSES`.
+
+    Parameters
+    ----------
+    name : str or None
+        In any case, with its two words in either order. The standard's groups 1 and 2 may stand
+        for large and medium.
+
+    Returns
+    -------
+    str or None
+
+    Examples
+    --------
+    >>> from sklearn_bearing.diagnosis import check_machine_class
+    >>> check_machine_class("Group 1, flexible")
+    'large-flexible'
+    """
+    if name is None:
+        return None
+    spelt = str(name).lower().replace("group", "").replace("1", " large ").replace("2", " medium ")
+    for known in MACHINE_CLASSES:
+        if sorted(re.findall("[a-z0-9]+", spelt)) == sorted(known.split("-")):
+            return known
+    raise ValueError(
+        f"Unknown machine class {name!r}: give {', '.join(MACHINE_CLASSES)}. "
+        "Medium is 15 to 300 kW, and the second word is the support."
+    )
+
+
+def most_urgent(*statuses: str) -> str:
+    """Return the worst of some statuses, or ``"ok"`` of none."""
+    return max(statuses, key=STATUSES.index, default="ok")
+
+
+def _measure_waveform(samples: Array) -> tuple[float, float, float]:
+    """Return the RMS, the crest factor and the kurtosis, copying only a block at a time."""
+    mean = samples.mean(dtype=np.float64)
+    peak = max(samples.max() - mean, mean - samples.min())
+    if not np.isfinite(peak):
+        raise ValueError("The signal holds NaN or infinite samples.")
+    if samples.min() == samples.max():
+        return 0.0, 0.0, 0.0
+    second = fourth = 0.0
+    for start in range(0, len(samples), BLOCK_SAMPLES):
+        squares = np.square((samples[start : start + BLOCK_SAMPLES] - mean) / peak)
+        second += squares.sum() / len(samples)
+        fourth += squares @ squares / len(samples)
+    return float(peak * np.sqrt(second)), float(1 / np.sqrt(second)), float(fourth / second**2)
