@@ -11,7 +11,7 @@ from sklearn_bearing._utils.arrays import Array, as_float, with_channel_axis
 from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import Interval, StrOptions, validate_params
 from sklearn_bearing._utils.random import Seed, Stream, make_generator
-from sklearn_bearing._utils.validation import check_windows
+from sklearn_bearing._utils.validation import check_time_is_last, check_windows
 from sklearn_bearing.augmentation._base import Augmenter
 from sklearn_bearing.augmentation._noise_source import Kind, check_kind, draw_noise
 
@@ -69,6 +69,7 @@ def add_noise(
     -6
     """
     clean = as_float(check_array(X, ensure_2d=False, allow_nd=True, input_name="X"))
+    check_time_is_last(clean)
     windows = with_channel_axis(np.atleast_2d(clean))
     check_kind(kind, windows.shape[1:])
     rms = _set_rms(windows) if reference == "set" else _window_rms(windows)

@@ -1,22 +1,11 @@
-"""Fixed features of a window's frequency bands, free of its gain and offset.
+"""Fixed features of a window's frequency bands, free of its gain and offset."""
 
-They are a torch module because training computes them after each batch's noise is drawn. They
-need no gradient, so they run in NumPy, whose many small calls cost less than torch's.
-"""
-
-from functools import cache
-
-import numpy as np
 import torch
-from scipy.fft import ifft, next_fast_len, rfft
-from scipy.signal.windows import tukey
 from torch import Tensor, nn
 
-from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing.networks._spectra import UnitSpectrum, pool, power_of
 
 N_BANDS = 8
-# 80 dB under the window's mean power: below it lie rounding errors.
-_FLOOR = 1e-8
 
 
 class BandFeatures(nn.Module):
@@ -29,55 +18,41 @@ class BandFeatures(nn.Module):
 
     def __init__(self, n_times: int) -> None:
         super().__init__()
-        self.n_fft = 64 * next_fast_len(max(4, -(-n_times // 64)), real=True)
-        # Nearly flat: a Hann taper would waste a third of a noisy window.
-        self.taper = tukey(n_times + 2, 0.1)[1:-1].astype(np.float32)
-        width = self.n_fft // 8
-        self.wide_bins = np.arange(7)[:, np.newaxis] * (width // 2) + np.arange(width)
+        self.spectrum = UnitSpectrum(n_times)
+        self.n_rates = max(64, self.spectrum.n_fft // 32)
 
     def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
         """Map windows to ``(batch, n_channels * 8, n_features)`` and ``(batch, n_overall)``."""
-        batch, n_bands = len(x), x.shape[1] * N_BANDS
-        unit = nn.functional.layer_norm(x, x.shape[-1:], eps=1e-30).numpy(force=True)
-        spectrum = rfft(unit * self.taper, self.n_fft, norm="ortho")[..., 1:]
+        spectrum = self.spectrum(x)
+        bands = spectrum.unflatten(2, (N_BANDS, -1))
         # Finer bins would let the network learn its training recordings by heart.
-        power = _pool(_power(spectrum), 256)
+        power = pool(power_of(spectrum), 256)
+        return self._each_band(bands, power).flatten(1, 2), self._overall(bands, power).flatten(1)
+
+    def _each_band(self, bands: Tensor, power: Tensor) -> Tensor:
         # Steps between neighbours keep the resonances, and drop the tilt that speed changes.
-        levels = np.log(_pool(power, 128)).reshape(batch, n_bands, -1)
-        whole = _squared_envelope(spectrum.reshape(batch, n_bands, 1, -1))
-        quarters = _squared_envelope(spectrum.reshape(batch, n_bands, 4, -1))
-        peaks = np.concatenate([*_impulsiveness(whole), *_impulsiveness(quarters)], -1)
-        bands = np.concatenate([levels[..., 1:] - levels[..., :-1], np.log(peaks)], -1)
+        levels = pool(power, 128).log().unflatten(-1, (N_BANDS, -1))
+        steps = levels[..., 1:] - levels[..., :-1]
+        whole = _impulsiveness(_squared_envelope(bands.unflatten(3, (1, -1))))
+        quarters = _impulsiveness(_squared_envelope(bands.unflatten(3, (4, -1))))
+        return torch.cat([steps, whole.log(), quarters.log()], -1)
 
-        wide = _squared_envelope(spectrum.take(self.wide_bins, -1))
-        repeats = _pool(_power(rfft(wide)[..., 1 : 1 + max(64, self.n_fft // 32)]), 32)
-        parts = [_pool(power, 64), *_impulsiveness(wide), repeats.reshape(*x.shape[:2], -1)]
-        overall = np.concatenate([np.sqrt(power), np.log(np.concatenate(parts, -1))], -1)
-        return torch.from_numpy(bands).to(x.device), torch.from_numpy(overall).flatten(1).to(
-            x.device
-        )
-
-
-def _power(spectrum: Array) -> Array:
-    return np.square(np.abs(spectrum)) + _FLOOR
+    def _overall(self, bands: Tensor, power: Tensor) -> Tensor:
+        neighbours = torch.cat([bands[:, :, :-1], bands[:, :, 1:]], 3)
+        envelopes = _squared_envelope(neighbours)
+        rates = torch.view_as_real(torch.fft.rfft(envelopes))[..., 1 : 1 + self.n_rates, :]
+        repeats = pool(power_of(rates), 32).flatten(2)
+        parts = torch.cat([pool(power, 64), _impulsiveness(envelopes), repeats], -1)
+        return torch.cat([power.sqrt(), parts.log()], -1)
 
 
-def _squared_envelope(bands: Array) -> Array:
-    envelope = _power(ifft(bands, norm="ortho"))
-    envelope *= envelope.shape[-1] / envelope.sum(-1, keepdims=True)
-    return envelope
+def _squared_envelope(bands: Tensor) -> Tensor:
+    signals = torch.fft.ifft(torch.view_as_complex(bands), norm="ortho")
+    envelope = power_of(torch.view_as_real(signals))
+    return envelope * envelope.mean(-1, keepdim=True).reciprocal()
 
 
-def _impulsiveness(envelope: Array) -> list[Array]:
-    """Return the mean amplitude, kurtosis and crest of squared envelopes, to constant factors."""
-    return [np.sqrt(envelope).sum(-1), np.vecdot(envelope, envelope), envelope.max(-1)]
-
-
-def _pool(values: Array, n_points: int) -> Array:
-    """Sum runs of the last axis, down to at most `n_points`."""
-    return np.add.reduceat(values, _run_starts(values.shape[-1], n_points), axis=-1)
-
-
-@cache
-def _run_starts(length: int, n_points: int) -> Array:
-    return np.unique(np.arange(n_points) * length // n_points)
+def _impulsiveness(envelopes: Tensor) -> Tensor:
+    """Join the mean amplitude, kurtosis and crest of squared envelopes, to constant factors."""
+    measures = [envelopes.sqrt().sum(-1), (envelopes * envelopes).sum(-1), envelopes.amax(-1)]
+    return torch.cat(measures, -1)

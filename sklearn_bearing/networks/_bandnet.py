@@ -69,12 +69,14 @@ class Vote(nn.Module):
     def opinions(self, hidden: Tensor) -> Tensor:
         """Return every voter's own scores, ``(batch, n_bands + 1, n_classes)``."""
         n_bands, n_units, _ = self.experts.weight.shape
-        bands = hidden.view(len(hidden), -1, n_units)[:, :n_bands]
+        bands = hidden.unflatten(1, (-1, n_units))[:, :n_bands]
         return torch.cat([self.experts(bands), self.generalist(hidden).unsqueeze(1)], 1)
 
     def count(self, opinions: Tensor) -> Tensor:
         """Pool the voters' scores."""
-        return self.shares @ opinions.softmax(-1).sqrt() * self.log_sharpness.exp()
+        # Through the logarithm, since a square root has no gradient at a probability of zero.
+        votes = (opinions.log_softmax(-1) / 2).exp()
+        return self.shares @ votes * self.log_sharpness.exp()
 
     def forward(self, hidden: Tensor) -> Tensor:
         """Return the class scores."""

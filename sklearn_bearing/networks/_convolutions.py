@@ -39,7 +39,7 @@ class SignalConv(nn.Conv1d):
         if stride == 1 and before == after:
             return F.conv2d(x, self.weight.unsqueeze(2), self.bias, padding=(0, before))
         steps = F.pad(x.permute(0, 2, 3, 1), (0, 0, before, after))
-        folded = steps.reshape(len(x), 1, -1, stride * self.in_channels).permute(0, 3, 1, 2)
+        folded = steps.reshape(x.shape[0], 1, -1, stride * self.in_channels).permute(0, 3, 1, 2)
         weight = self.weight.transpose(1, 2).reshape(self.out_channels, 1, -1, folded.shape[1])
         return F.conv2d(folded, weight.permute(0, 3, 1, 2), self.bias)
 

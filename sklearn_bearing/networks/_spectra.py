@@ -1,0 +1,53 @@
+"""Spectra of windows in torch, free of gain and offset.
+
+Complex numbers travel as pairs of reals on a last axis of two, since that is what exports.
+"""
+
+import torch
+from scipy.fft import next_fast_len
+from scipy.signal.windows import tukey
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+# 80 dB under the window's mean power: below it lie rounding errors.
+_FLOOR = 1e-8
+
+
+class UnitSpectrum(nn.Module):
+    """The spectrum of each channel at unit variance, without its zero frequency."""
+
+    taper: Tensor
+
+    def __init__(self, n_times: int) -> None:
+        super().__init__()
+        self.n_fft = 64 * next_fast_len(max(4, -(-n_times // 64)), real=True)
+        # Nearly flat: a Hann taper would waste a third of a noisy window.
+        taper = tukey(n_times + 2, 0.1)[1:-1] / self.n_fft**0.5
+        self.register_buffer("taper", torch.tensor(taper, dtype=torch.float32), persistent=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        """Map ``(..., n_times)`` to ``(..., n_fft // 2, 2)``."""
+        unit = F.layer_norm(x, x.shape[-1:], eps=1e-30)
+        return torch.view_as_real(torch.fft.rfft(unit * self.taper, self.n_fft))[..., 1:, :]
+
+
+def power_of(pairs: Tensor) -> Tensor:
+    """Return the squared magnitudes of ``(..., 2)`` pairs, just above zero."""
+    squares = pairs * pairs
+    return (squares[..., 0] + squares[..., 1]).add_(_FLOOR)
+
+
+def pool(values: Tensor, n_points: int) -> Tensor:
+    """Sum runs of the last axis, of as even a length as can be, down to at most `n_points`."""
+    length = values.shape[-1]
+    if length <= n_points:
+        return values
+    longest = -(-length // n_points)
+    if length % n_points == 0:
+        runs = values.unflatten(-1, (n_points, longest))
+    else:
+        edges = torch.arange(n_points + 1, device=values.device) * length // n_points
+        members = edges[:-1, None] + torch.arange(longest, device=values.device)
+        runs = values[..., members] * (members < edges[1:, None])
+    # Several times faster than a sum over so short an axis.
+    return runs @ values.new_ones(longest)
