@@ -2,8 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from numbers import Integral, Real
 from typing import Any, Self
@@ -16,7 +18,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from skorch.callbacks import Callback, EarlyStopping
 from skorch.helper import predefined_split
-from torch import Tensor
+from torch import Tensor, nn
 
 from sklearn_bearing._utils.arrays import Array, with_channel_axis
 from sklearn_bearing._utils.blocks import map_blocks
@@ -25,18 +27,30 @@ from sklearn_bearing._utils.random import Seed, Stream, make_generator
 from sklearn_bearing._utils.validation import check_windows
 from sklearn_bearing.augmentation import Augmenter, RandomApply, SpeedAugmenter, WhiteNoiseAugmenter
 from sklearn_bearing.classifiers._base import ProbabilisticClassifier
-from sklearn_bearing.classifiers._batches import Rows
-from sklearn_bearing.classifiers._scaling import channel_statistics, standardise
-from sklearn_bearing.classifiers._targets import encode_labels, last_of_each_class, row_weights
+from sklearn_bearing.classifiers._batches import UNLABELLED, Rows
+from sklearn_bearing.classifiers._scaling import Scaling, channel_statistics, scale_windows
+from sklearn_bearing.classifiers._schedules import AverageWeights, OneCycle, TrainAccuracy
+from sklearn_bearing.classifiers._taps import tapped
+from sklearn_bearing.classifiers._targets import (
+    encode_known_labels,
+    encode_labels,
+    last_of_each_class,
+    row_weights,
+)
 from sklearn_bearing.classifiers._torch_state import measure_batch_norm, seeded, training_threads
-from sklearn_bearing.classifiers._trainer import OneCycle, Trainer
-from sklearn_bearing.networks import Network
+from sklearn_bearing.classifiers._trainer import Objective, Trainer
 
 _HISTORY = {
     "epoch": "epoch",
     "train_loss": "train_loss",
+    "train_acc": "train_accuracy",
     "valid_loss": "valid_loss",
     "valid_acc": "valid_accuracy",
+}
+_OPTIMIZERS = {
+    "adamw": torch.optim.AdamW,
+    "adam": torch.optim.Adam,
+    "sgd": partial(torch.optim.SGD, momentum=0.9),
 }
 
 
@@ -45,7 +59,7 @@ class NetworkClassifier(ProbabilisticClassifier):
     """Base class of the networks: checks, labels, scaling, seeding and training.
 
     A subclass is a dataclass that adds its own parameters and fills in ``_make_network``.
-    Networks compute in float32, whatever the type of `X`.
+    `TorchClassifier` needs no subclass. Networks compute in float32, whatever the type of `X`.
 
     Parameters
     ----------
@@ -56,11 +70,17 @@ class NetworkClassifier(ProbabilisticClassifier):
         Most windows in a batch. ``"auto"`` is 128, or as few as 16 where a small training set
         would otherwise give under 30 steps in an epoch.
     lr : float, default=0.01
-        Highest learning rate of AdamW.
+        Highest learning rate.
+    optimizer : {"adamw", "adam", "sgd"}, default="adamw"
+        The optimiser. SGD has a momentum of 0.9.
     schedule : {"one-cycle", "constant"}, default="one-cycle"
         Whether the rate warms up and decays, or is left to `lr` and the callbacks.
     weight_decay : float, default=0.05
-        Decoupled weight decay. At zero, AdamW is Adam.
+        Decoupled in AdamW. Adam and SGD add it to the gradient, and want 0 or about 1e-4.
+    label_smoothing : float, default=0
+        Share of each label's probability that is spread over all classes.
+    average_epochs : int, default=1
+        End with the mean of the weights after each of this many last epochs.
     augment : augmenter, Pipeline of augmenters, "auto" or None, default=None
         Draws afresh for each batch, from this classifier's `random_state`. ``"auto"`` leaves a
         fifth of the windows untouched, so that the exact resonances are learnt. The rest get
@@ -91,10 +111,11 @@ class NetworkClassifier(ProbabilisticClassifier):
     offset_, scale_ : ndarray of shape (n_channels, 1)
         Mean and standard deviation of the training windows, which every input is scaled by.
     history_ : list of dict
-        For each epoch: ``epoch``, ``train_loss`` and, with validation, ``valid_loss`` and
+        For each epoch of the last `fit` or `fine_tune`: ``epoch``, ``train_loss`` and
+        ``train_accuracy`` (on the augmented batches) and, with validation, ``valid_loss`` and
         ``valid_accuracy``.
     layer_names_ : list of str
-        The layers that `features` can give.
+        The top-level layers. `features` also takes the dotted names of those inside them.
     net_ : skorch.NeuralNetClassifier
         The fitted skorch net. Its ``module_`` takes scaled windows.
 
@@ -117,8 +138,11 @@ class NetworkClassifier(ProbabilisticClassifier):
     max_epochs: int | str = 20
     batch_size: int | str = "auto"
     lr: float = 0.01
+    optimizer: str = "adamw"
     schedule: str = "one-cycle"
     weight_decay: float = 0.05
+    label_smoothing: float = 0
+    average_epochs: int = 1
     augment: Augmenter | Pipeline | str | None = None
     class_weight: dict[Any, float] | str | None = None
     validation_fraction: float | None = None
@@ -130,12 +154,18 @@ class NetworkClassifier(ProbabilisticClassifier):
     verbose: int = 0
 
     _auto_snr_db = (-10, 5)
+    # Whether a window loses its own mean, and not the training set's.
+    _centres_each_window = False
+    _saved_state = ("offset_", "scale_", "history_", "layer_names_")
     _parameter_constraints = {
         "max_epochs": [Interval(Integral, 1, None, closed="left"), StrOptions({"auto"})],
         "batch_size": [Interval(Integral, 2, None, closed="left"), StrOptions({"auto"})],
         "lr": [Interval(Real, 0, None, closed="neither")],
         "schedule": [StrOptions({"one-cycle", "constant"})],
         "weight_decay": [Interval(Real, 0, None, closed="left")],
+        "optimizer": [StrOptions(set(_OPTIMIZERS))],
+        "label_smoothing": [Interval(Real, 0, 1, closed="left")],
+        "average_epochs": [Interval(Integral, 1, None, closed="left")],
         "augment": [Augmenter, Pipeline, StrOptions({"auto"}), None],
         "class_weight": [dict, StrOptions({"balanced"}), None],
         "validation_fraction": [Interval(Real, 0, 1, closed="neither"), None],
@@ -163,9 +193,7 @@ class NetworkClassifier(ProbabilisticClassifier):
         -------
         self
         """
-        check_params(self)
-        if self.patience is not None and self.validation_fraction is None:
-            raise ValueError("patience needs a validation_fraction to watch.")
+        self._check_params()
         # An interrupted refit must not leave the old network behind the new labels.
         self.__dict__.pop("net_", None)
         windows = check_windows(self, X, reset=True)
@@ -173,21 +201,72 @@ class NetworkClassifier(ProbabilisticClassifier):
         weights = row_weights(self.classes_, targets, self.class_weight, sample_weight)
         self.offset_, self.scale_ = channel_statistics(windows)
         rng = make_generator(self.random_state, Stream.TRAINING)
-        train, valid = self._split(self._apply(lambda x: x, windows, "cpu"), targets, weights, rng)
+        seed = int(rng.integers(2**31))
+        train, valid = self._split(windows, targets, weights, rng)
 
-        with training_threads(self.n_jobs):
-            net = self._make_net(int(rng.integers(2**31)), self._callbacks(train), valid)
-            net.set_params(max_epochs=self._n_epochs(train)).partial_fit(train)
+        with self._training(seed):
+            net = self._make_net(self._new_network(seed), self.lr)
+            self._train(net, train, valid, self._n_epochs(train))
             # Running statistics lag behind the weights, most of all after a short fit.
-            batches = (inputs["windows"].to(self.device) for inputs, _ in islice(train, 30))
-            measure_batch_norm(net.module_, batches)
-        net.train_split = None  # it holds the validation windows
-        self.history_ = [
-            {name: epoch[key] for key, name in _HISTORY.items() if key in epoch}
-            for epoch in net.history
-        ]
-        self.layer_names_ = [name for name, _ in net.module_.named_children()]
-        self.net_ = net
+            measure_batch_norm(net.module_, (inputs["windows"] for inputs, _ in islice(train, 30)))
+        self._keep(net)
+        return self
+
+    def fine_tune(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        max_epochs: int = 30,
+        lr: float | None = None,
+        X_unlabelled: ArrayLike | None = None,
+        penalty: nn.Module | None = None,
+    ) -> Self:
+        """Train the fitted network further, in place, as on a few windows of a new condition.
+
+        The labels, the scaling and the batch-norm statistics stay as they are, since a few
+        windows cannot measure them. No window is held out.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
+            Windows of the shape seen in `fit`. A class that they lack is slowly forgotten: add
+            some training windows of it.
+        y : array-like of shape (n_windows,)
+            Labels among ``classes_``.
+        max_epochs : int, default=30
+            Passes over the windows.
+        lr : float, optional
+            Highest learning rate. The default is a tenth of the classifier's.
+        X_unlabelled : array-like, optional
+            Windows without labels, which join the batches for `penalty` to read.
+        penalty : torch.nn.Module, optional
+            Adds ``penalty(labelled, unlabelled)`` to the loss, given the last hidden layer's
+            features of a batch's two kinds of window. Its own weights, if any, are trained too.
+
+        Returns
+        -------
+        self
+        """
+        windows = self._check(X)
+        targets = encode_known_labels(self.classes_, windows, y)
+        if (X_unlabelled is None) != (penalty is None):
+            raise ValueError("X_unlabelled and penalty need each other: give both or neither.")
+        present, indices = np.unique(targets, return_inverse=True)
+        weights = row_weights(self.classes_[present], indices, self.class_weight, None)
+        if X_unlabelled is not None:
+            new = self._check(X_unlabelled)
+            windows = np.concatenate([with_channel_axis(windows), with_channel_axis(new)])
+            targets = np.append(targets, np.full(len(new), UNLABELLED))
+            weights = np.pad(weights * len(windows) / len(weights), (0, len(new)))
+        rng = make_generator(self.random_state, Stream.TRAINING)
+
+        with self._training(int(rng.integers(2**31))):
+            rate = self.lr / 10 if lr is None else lr
+            net = self._make_net(deepcopy(self.net_.module_), rate, penalty)
+            net.keeps_batch_norm = True
+            self._train(net, self._rows(windows, targets, weights, rng), None, max_epochs)
+        self._keep(net)
         return self
 
     def predict_proba(self, X: ArrayLike) -> Array:
@@ -209,14 +288,18 @@ class NetworkClassifier(ProbabilisticClassifier):
         X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
             Windows of the shape seen in `fit`.
         layer : str, optional
-            One of ``layer_names_``. The default is the last hidden layer.
+            One of ``layer_names_``, or a dotted name such as ``"block2.0"``. The default is the
+            last hidden layer.
         """
         windows = self._check(X)
-        name = self.layer_names_[-2] if layer is None else layer
-        if name not in self.layer_names_:
-            raise ValueError(f"There is no layer {name!r}. The layers are {self.layer_names_}.")
-        network = self.net_.module_
-        return self._apply(lambda x: network.activations(x, name).flatten(1), windows, self.device)
+        network = deepcopy(self.net_.module_)  # other threads may be predicting with it
+
+        def read(x: Tensor) -> Tensor:
+            with tapped(network, layer) as tap:
+                network(x)
+            return tap.rows(len(x))
+
+        return self._apply(read, windows, self.device)
 
     def adapt(self, X: ArrayLike) -> Self:
         """Recompute the batch-norm statistics on unlabelled windows (AdaBN), in place.
@@ -250,62 +333,115 @@ class NetworkClassifier(ProbabilisticClassifier):
 
     def set_weights(self, weights: dict[str, Array]) -> Self:
         """Rebuild ``net_`` from the other fitted attributes and the result of `get_weights`."""
-        net = self._make_net(seed=0, callbacks=[], valid=None)
-        net.module_.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
-        self.net_ = net
+        network = self._new_network(seed=0)
+        network.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
+        self.net_ = self._make_net(network, self.lr).initialize()
         return self
 
+    def to_module(self) -> nn.Module:
+        """Return a copy of the fitted model as a torch module on the CPU, with its scaling.
+
+        Returns
+        -------
+        torch.nn.Module
+            Maps raw windows, shaped as in `fit`, to the probabilities of ``classes_``.
+        """
+        check_is_fitted(self)
+        scaling = Scaling(None if self._centres_each_window else self.offset_, self.scale_)
+        return nn.Sequential(scaling, deepcopy(self.net_.module_).cpu(), nn.Softmax(1)).eval()
+
     @abstractmethod
-    def _make_network(self, n_channels: int, n_classes: int) -> Network:
+    def _make_network(self, n_channels: int, n_classes: int) -> nn.Module:
         """Return the untrained torch module."""
 
-    def _make_net(self, seed: int, callbacks: list[Callback], valid: Rows | None) -> Trainer:
+    def _check_params(self) -> None:
+        check_params(self)
+        if self.patience is not None and self.validation_fraction is None:
+            raise ValueError("patience needs a validation_fraction to watch.")
+        if self.patience is not None and self.average_epochs > 1:
+            raise ValueError("patience keeps the best weights, so average_epochs must be 1.")
         if torch.device(self.device).type == "cuda" and not torch.cuda.is_available():
             raise ValueError(f"device is {self.device!r}, but torch finds no CUDA device.")
+
+    def _training(self, seed: int) -> AbstractContextManager[None]:
+        """Return the state of torch to train in. Our own layers need no global `seed`."""
+        return training_threads(self.n_jobs)
+
+    def _new_network(self, seed: int) -> nn.Module:
+        name, n_classes = type(self).__name__, len(self.classes_)
         with seeded(seed), torch.no_grad():
-            network = self._make_network(self.window_shape_[0], len(self.classes_)).eval()
-            network(torch.zeros(1, *self.window_shape_))  # sizes the dense layers
+            network = self._make_network(self.window_shape_[0], n_classes).eval()
+            scores = network(torch.zeros(2, *self.window_shape_))  # sizes the dense layers
+        found = tuple(scores.shape) if isinstance(scores, Tensor) else type(scores).__name__
+        if found != (2, n_classes):
+            raise ValueError(
+                f"{name}'s network must return one tensor of logits, of shape (2, {n_classes}) "
+                f"for 2 windows and {n_classes} classes, but it returns {found}."
+            )
+        return network
+
+    def _make_net(self, network: nn.Module, lr: float, penalty: nn.Module | None = None) -> Trainer:
         return Trainer(
             network,
-            criterion=torch.nn.CrossEntropyLoss,
+            criterion=Objective(self.label_smoothing, penalty),
             classes=np.arange(len(self.classes_)),
-            optimizer=torch.optim.AdamW,
+            optimizer=_OPTIMIZERS[self.optimizer],
             optimizer__weight_decay=self.weight_decay,
             optimizer__fused=True,
-            lr=self.lr,
-            train_split=None if valid is None else predefined_split(valid),
-            callbacks=callbacks,
+            lr=lr,
+            train_split=None,
             device=self.device,
             verbose=self.verbose,
-        ).initialize()
+        )
+
+    def _train(self, net: Trainer, train: Rows, valid: Rows | None, n_epochs: int) -> None:
+        callbacks = [TrainAccuracy(), *deepcopy(list(self.callbacks or []))]
+        if self.schedule == "one-cycle":
+            callbacks.append(OneCycle(n_epochs * train.n_batches))
+        if self.average_epochs > 1:
+            callbacks.append(AverageWeights(self.average_epochs))
+        if valid is not None:
+            net.train_split = predefined_split(valid)
+            if self.patience is not None:
+                callbacks.append(EarlyStopping(patience=self.patience, load_best=True))
+        net.set_params(callbacks=callbacks, max_epochs=n_epochs).initialize().partial_fit(train)
+        net.train_split = None  # it holds the validation windows
+
+    def _keep(self, net: Trainer) -> None:
+        self.history_ = [
+            {name: epoch[key] for key, name in _HISTORY.items() if key in epoch}
+            for epoch in net.history
+        ]
+        self.layer_names_ = [name for name, _ in net.module_.named_children()]
+        self.net_ = net
 
     def _n_epochs(self, train: Rows) -> int:
         if isinstance(self.max_epochs, str):
-            return int(np.clip(4.5e8 / train.windows.size, 10, 60))
+            return int(np.clip(4.5e8 / train.windows.numel(), 10, 60))
         return self.max_epochs
-
-    def _callbacks(self, train: Rows) -> list[Callback]:
-        callbacks = deepcopy(list(self.callbacks or []))
-        if self.schedule == "one-cycle":
-            callbacks.append(OneCycle(self._n_epochs(train) * train.n_batches))
-        if self.patience is not None:
-            callbacks.append(EarlyStopping(patience=self.patience, load_best=True))
-        return callbacks
 
     def _split(
         self, windows: Array, targets: Array, weights: Array, rng: np.random.Generator
     ) -> tuple[Rows, Rows | None]:
+        if self.validation_fraction is None:
+            return self._rows(windows, targets, weights, rng), None
+        held = last_of_each_class(targets, self.validation_fraction)
+        train = self._rows(windows[~held], targets[~held], weights[~held], rng)
+        return train, self._rows(windows[held], targets[held], weights[held], rng=None)
+
+    def _rows(
+        self, windows: Array, targets: Array, weights: Array, rng: np.random.Generator | None
+    ) -> Rows:
+        """Scale the windows. With `rng` they are for training, and so shuffled and augmented."""
+        scaled = self._apply(lambda x: x, windows, "cpu")
         size = self.batch_size
         if isinstance(size, str):
             size = int(np.clip(len(windows) // 30, 16, 128))
-        valid = None
-        if self.validation_fraction is not None:
-            held = last_of_each_class(targets, self.validation_fraction)
-            valid = Rows(windows[held], targets[held], weights[held], size)
-            windows, targets, weights = windows[~held], targets[~held], weights[~held]
-        augment = self._auto_augment() if isinstance(self.augment, str) else self.augment
-        augmenter = None if augment is None else RandomApply(augment, probability=1).fit(windows)
-        return Rows(windows, targets, weights, size, rng, augmenter), valid
+        augmenter = None
+        if rng is not None and self.augment is not None:
+            augment = self._auto_augment() if isinstance(self.augment, str) else self.augment
+            augmenter = RandomApply(augment, probability=1).fit(scaled)
+        return Rows(scaled, targets, weights, size, self.device, rng, augmenter)
 
     def _auto_augment(self) -> Augmenter:
         noise = WhiteNoiseAugmenter(self._auto_snr_db, probability=1)
@@ -316,11 +452,13 @@ class NetworkClassifier(ProbabilisticClassifier):
         return check_windows(self, X, reset=False)
 
     def _offset(self, block: Array) -> Array:
+        if self._centres_each_window:
+            return block.mean(axis=-1, keepdims=True, dtype=float)
         return self.offset_
 
     def _scale(self, windows: Array, device: str) -> Tensor:
         block = with_channel_axis(windows)
-        return torch.from_numpy(standardise(block, self._offset(block), self.scale_)).to(device)
+        return torch.from_numpy(scale_windows(block, self._offset(block), self.scale_)).to(device)
 
     def _apply(self, function: Callable[[Tensor], Tensor], windows: Array, device: str) -> Array:
         def run(block: Array, _: slice) -> Array:

@@ -1,6 +1,8 @@
 """Bring windows in any units to the scale that a network trains on."""
 
 import numpy as np
+import torch
+from torch import Tensor, nn
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.blocks import map_blocks
@@ -17,7 +19,7 @@ def channel_statistics(windows: Array) -> tuple[Array, Array]:
     return means.mean(1, keepdims=True), np.where(deviation > 0, deviation, 1)
 
 
-def standardise(block: Array, offset: Array, scale: Array) -> Array:
+def scale_windows(block: Array, offset: Array, scale: Array) -> Array:
     """Return 3-D windows as float32, stored with the channels last, as convolutions want them.
 
     The cast comes last, or tiny units and large offsets would lose the signal.
@@ -25,3 +27,21 @@ def standardise(block: Array, offset: Array, scale: Array) -> Array:
     n_windows, n_channels, n_times = block.shape
     scaled = np.empty((n_windows, n_times, n_channels), np.float32).swapaxes(1, 2)
     return np.divide(block - offset, scale, out=scaled)
+
+
+class Scaling(nn.Module):
+    """`scale_windows` as a layer. With no `offset`, each window loses its own mean."""
+
+    offset: Tensor | None
+    scale: Tensor
+
+    def __init__(self, offset: Array | None, scale: Array) -> None:
+        super().__init__()
+        self.register_buffer("offset", None if offset is None else torch.tensor(offset))
+        self.register_buffer("scale", torch.tensor(scale))
+
+    def forward(self, x: Tensor) -> Tensor:
+        """Map 2-D or 3-D windows to float32 of shape ``(batch, n_channels, n_times)``."""
+        windows = (x.unsqueeze(1) if x.ndim == 2 else x).double()
+        offset = windows.mean(-1, keepdim=True) if self.offset is None else self.offset
+        return ((windows - offset) / self.scale).float()

@@ -50,6 +50,7 @@ class SVMClassifier(ProbabilisticClassifier):
     array(['high'], dtype='<U4')
     """
 
+    _saved_state = ("mean_", "scale_", "support_vectors_", "n_support_", "dual_coef_", "intercept_")
     _parameter_constraints = {
         "C": [Interval(Real, 0, None, closed="neither")],
         "gamma": [Interval(Real, 0, None, closed="neither"), StrOptions({"auto"})],

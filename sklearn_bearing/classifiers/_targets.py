@@ -26,6 +26,19 @@ def encode_labels(estimator: BaseEstimator, X: Array, y: ArrayLike | None) -> tu
     return classes, targets
 
 
+def encode_known_labels(classes: Array, X: Array, y: ArrayLike) -> Array:
+    """Return each row's index among the `classes` of a fitted classifier."""
+    labels = column_or_1d(y, warn=True)
+    check_consistent_length(X, labels)
+    index_of = {label: index for index, label in enumerate(classes.tolist())}
+    if unknown := set(labels.tolist()) - set(index_of):
+        raise ValueError(
+            f"y holds {sorted(unknown, key=str)}, but the model knows only {classes.tolist()}. "
+            "To add a class, fit it again."
+        )
+    return np.array([index_of[label] for label in labels.tolist()])
+
+
 def row_weights(
     classes: Array,
     targets: Array,

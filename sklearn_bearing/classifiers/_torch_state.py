@@ -1,5 +1,6 @@
 """Touch torch's global state without leaving a trace, and settle batch norm."""
 
+import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ import torch
 from joblib import effective_n_jobs
 from torch import Tensor, nn
 
-_GLOBAL_GENERATOR = threading.Lock()
+_GLOBAL_GENERATOR = threading.RLock()
 
 
 @contextmanager
@@ -22,20 +23,30 @@ def seeded(seed: int) -> Iterator[None]:
 @contextmanager
 def training_threads(n_jobs: int | None) -> Iterator[None]:
     """Fix the thread count, on which rounding depends, and skip slow denormal numbers."""
-    before = torch.get_num_threads()
+    n_threads = torch.get_num_threads()
+    # torch cannot be asked for this setting, but it shows in any arithmetic of the thread.
+    flushes_denormals = sys.float_info.min / 2 == 0
     torch.set_num_threads(1 if n_jobs is None else effective_n_jobs(n_jobs))
     torch.set_flush_denormal(True)
     try:
         yield
     finally:
-        torch.set_flush_denormal(False)
-        torch.set_num_threads(before)
+        torch.set_flush_denormal(flushes_denormals)
+        torch.set_num_threads(n_threads)
+
+
+def batch_norms(module: nn.Module) -> list[nn.BatchNorm1d | nn.BatchNorm2d | nn.BatchNorm3d]:
+    """List a module's batch-norm layers."""
+    kinds = nn.BatchNorm1d | nn.BatchNorm2d | nn.BatchNorm3d
+    return [each for each in module.modules() if isinstance(each, kinds)]
 
 
 def measure_batch_norm(module: nn.Module, batches: Iterable[Tensor]) -> None:
     """Replace the batch-norm statistics by their mean over `batches`, with dropout off."""
     module.eval()
-    norms = [each for each in module.modules() if isinstance(each, nn.BatchNorm1d | nn.BatchNorm2d)]
+    norms = batch_norms(module)
+    if not norms:
+        return
     for norm in norms:
         norm.reset_running_stats()
         norm.momentum = None

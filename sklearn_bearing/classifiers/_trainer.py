@@ -1,19 +1,58 @@
-"""The skorch net behind every network classifier, and its schedule."""
+"""The skorch net behind every network classifier, and its loss."""
 
-import math
 from typing import Any, Self
 
 import torch
 from skorch import NeuralNetClassifier
-from skorch.callbacks import Callback, EarlyStopping
-from skorch.utils import to_device
-from torch import Tensor
+from skorch.callbacks import EarlyStopping
+from torch import Tensor, nn
+from torch.nn import functional as F
 
-from sklearn_bearing.classifiers._batches import Batch, Rows
+from sklearn_bearing.classifiers._batches import UNLABELLED, Batch, Rows
+from sklearn_bearing.classifiers._taps import tapped
+from sklearn_bearing.classifiers._torch_state import batch_norms
+
+
+class Objective(nn.CrossEntropyLoss):
+    """Cross-entropy or a network's own loss, with smoothing, weights and an optional penalty."""
+
+    def __init__(self, label_smoothing: float = 0, penalty: nn.Module | None = None) -> None:
+        super().__init__(label_smoothing=label_smoothing)
+        self.penalty = penalty
+
+    def of_batch(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
+        """Return a batch's loss and class scores, under skorch's names."""
+        inputs, targets = batch
+        if self.penalty is None:
+            scores, losses = self._scores_and_losses(network, inputs["windows"], targets)
+            return {"loss": (losses * inputs["weights"]).mean(), "y_pred": scores}
+        with tapped(network) as hidden:
+            # Any class will do for an unlabelled row: its weight is zero.
+            scores, losses = self._scores_and_losses(network, inputs["windows"], targets.clamp(0))
+        is_new = targets == UNLABELLED
+        features = hidden.rows(len(targets))
+        penalty = self.penalty(features[~is_new], features[is_new])
+        return {"loss": (losses * inputs["weights"]).mean() + penalty, "y_pred": scores}
+
+    def _scores_and_losses(
+        self, network: Any, windows: Tensor, targets: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        if hasattr(network, "scores_and_losses"):
+            scores, losses = network.scores_and_losses(windows, targets)
+        else:
+            scores = network(windows)
+            losses = F.cross_entropy(scores, targets, reduction="none")
+        if self.label_smoothing:
+            # What smoothing adds to cross-entropy, so that it adds the same to any other loss.
+            lead = scores.gather(1, targets[:, None]).squeeze(1) - scores.mean(1)
+            losses = losses + self.label_smoothing * lead
+        return scores, losses
 
 
 class Trainer(NeuralNetClassifier):
-    """A skorch net that trains a `Network` on `Rows`, and lets Ctrl-C through."""
+    """A skorch net that trains on `Rows` by an `Objective`, and lets Ctrl-C through."""
+
+    keeps_batch_norm = False
 
     def partial_fit(self, X: Rows, y: None = None, classes: None = None, **fit_params: Any) -> Self:
         """Train, stopping quietly only where ``EarlyStopping`` asked for it."""
@@ -25,6 +64,7 @@ class Trainer(NeuralNetClassifier):
             if not any(stopper.misses_ >= stopper.patience for stopper in stoppers):
                 raise
         self.notify("on_train_end", X=X, y=y)
+        self.module_.eval()
         return self
 
     def get_iterator(self, dataset: Any, training: bool = False) -> Any:
@@ -34,7 +74,7 @@ class Trainer(NeuralNetClassifier):
     def train_step_single(self, batch: Batch, **fit_params: Any) -> dict[str, Tensor]:
         """Compute a batch's loss and gradients."""
         self._set_mode(training=True)
-        step = self._weighted_loss(batch)
+        step = self.criterion_.of_batch(self.module_, batch)
         if not step["loss"].isfinite():
             raise ValueError(f"Training diverged: the loss is not finite. Lower lr ({self.lr}).")
         step["loss"].backward()
@@ -44,34 +84,11 @@ class Trainer(NeuralNetClassifier):
         """Compute a batch's loss."""
         self._set_mode(training=False)
         with torch.no_grad():
-            return self._weighted_loss(batch)
+            return self.criterion_.of_batch(self.module_, batch)
 
     def _set_mode(self, *, training: bool) -> None:
         if self.module_.training != training:
             self.module_.train(training)
-
-    def _weighted_loss(self, batch: Batch) -> dict[str, Tensor]:
-        inputs, targets = to_device(batch, self.device)
-        scores, losses = self.module_.scores_and_losses(inputs["windows"], targets)
-        return {"loss": (losses * inputs["weights"]).mean(), "y_pred": scores}
-
-
-class OneCycle(Callback):
-    """Raise the learning rate over the first tenth of training, then lower it along a cosine."""
-
-    def __init__(self, n_steps: int) -> None:
-        self.n_steps = n_steps
-
-    def initialize(self) -> Self:
-        """Start at the first step."""
-        self.step_ = 0
-        return self
-
-    def on_batch_begin(self, net: Trainer, training: bool = False, **kwargs: Any) -> None:
-        """Set the rate of the coming step."""
-        if training:
-            progress = (self.step_ + 0.5) / self.n_steps
-            share = min(progress / 0.1, 1) * (1 + math.cos(math.pi * progress)) / 2
-            for group in net.optimizer_.param_groups:
-                group["lr"] = net.lr * share
-            self.step_ += 1
+            if self.keeps_batch_norm:
+                for norm in batch_norms(self.module_):
+                    norm.eval()

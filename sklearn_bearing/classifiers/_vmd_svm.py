@@ -25,6 +25,8 @@ class BaseVMDSVM(ProbabilisticClassifier):
 
     n_jobs: int | None
 
+    _saved_state = ("vmd_", "svm_")
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Decompose the windows and fit the SVM.
 

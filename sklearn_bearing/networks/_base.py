@@ -28,13 +28,19 @@ class Network(nn.Sequential):
     def __init__(self, **layers: nn.Module) -> None:
         super().__init__(OrderedDict(layers))
 
+    def __getitem__(self, index: slice | int) -> nn.Module:  # type: ignore[override]
+        """Return one layer, or a slice as a plain `Network` that shares its layers."""
+        if isinstance(index, slice):
+            return Network(**dict(list(self.named_children())[index]))
+        return super().__getitem__(index)
+
     def activations(self, x: Tensor, layer: str) -> Tensor:
         """Return the output of the layer of that name."""
         for name, module in self.named_children():
             x = module(x)
             if name == layer:
-                break
-        return x
+                return x
+        raise ValueError(f"There is no layer {layer!r}. The layers are {list(self._modules)}.")
 
     def scores_and_losses(self, x: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
         """Return the class scores, and the training loss of each row."""

@@ -79,7 +79,7 @@ def test_early_stopping_is_not_an_interruption(tones):
     shuffled = np.random.default_rng(0).permutation(y)
     model = quick(max_epochs=50, validation_fraction=0.3, patience=2).fit(X, shuffled)
     assert len(model.history_) < 50
-    assert model.history_[0].keys() == {"epoch", "train_loss", "valid_loss", "valid_accuracy"}
+    assert {"epoch", "train_loss", "valid_loss", "valid_accuracy"} < model.history_[0].keys()
     own = EarlyStopping("train_loss", patience=1, threshold=0.99)
     assert len(quick(callbacks=[own]).fit(X, y).history_) == 2
 
