@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from skorch.callbacks import Callback, EarlyStopping
@@ -25,7 +25,7 @@ from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import Interval, StrOptions, check_params
 from sklearn_bearing._utils.random import Seed, Stream, make_generator
 from sklearn_bearing._utils.validation import check_windows
-from sklearn_bearing.augmentation import Augmenter, RandomApply, SpeedAugmenter, WhiteNoiseAugmenter
+from sklearn_bearing.augmentation import Augmenter, RandomApply, make_auto_augmenter
 from sklearn_bearing.classifiers._base import ProbabilisticClassifier
 from sklearn_bearing.classifiers._batches import UNLABELLED, Rows
 from sklearn_bearing.classifiers._scaling import Scaling, channel_statistics, scale_windows
@@ -82,9 +82,8 @@ class NetworkClassifier(ProbabilisticClassifier):
     average_epochs : int, default=1
         End with the mean of the weights after each of this many last epochs.
     augment : augmenter, Pipeline of augmenters, "auto" or None, default=None
-        Draws afresh for each batch, from this classifier's `random_state`. ``"auto"`` leaves a
-        fifth of the windows untouched, so that the exact resonances are learnt. The rest get
-        noise at -10 to +5 dB, and 70% of those a speed change of up to 3%.
+        Draws afresh for each batch, from this classifier's `random_state`. ``"auto"`` is
+        `make_auto_augmenter`: small changes of speed, and noise of every kind.
     class_weight : dict, "balanced" or None, default=None
         Weight of each label in the loss.
     validation_fraction : float or None, default=None
@@ -153,7 +152,6 @@ class NetworkClassifier(ProbabilisticClassifier):
     random_state: Seed = None
     verbose: int = 0
 
-    _auto_snr_db = (-10, 5)
     # Whether a window loses its own mean, and not the training set's.
     _centres_each_window = False
     _saved_state = ("offset_", "scale_", "history_", "layer_names_")
@@ -333,6 +331,7 @@ class NetworkClassifier(ProbabilisticClassifier):
 
     def set_weights(self, weights: dict[str, Array]) -> Self:
         """Rebuild ``net_`` from the other fitted attributes and the result of `get_weights`."""
+        self._check_device()
         network = self._new_network(seed=0)
         network.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
         self.net_ = self._make_net(network, self.lr).initialize()
@@ -354,12 +353,18 @@ class NetworkClassifier(ProbabilisticClassifier):
     def _make_network(self, n_channels: int, n_classes: int) -> nn.Module:
         """Return the untrained torch module."""
 
+    def _prepare_network(self, network: nn.Module, train: Rows) -> None:
+        """Let the network take in the rows as a whole, before `fit` or `fine_tune` trains it."""
+
     def _check_params(self) -> None:
         check_params(self)
+        self._check_device()
         if self.patience is not None and self.validation_fraction is None:
             raise ValueError("patience needs a validation_fraction to watch.")
         if self.patience is not None and self.average_epochs > 1:
             raise ValueError("patience keeps the best weights, so average_epochs must be 1.")
+
+    def _check_device(self) -> None:
         if torch.device(self.device).type == "cuda" and not torch.cuda.is_available():
             raise ValueError(f"device is {self.device!r}, but torch finds no CUDA device.")
 
@@ -395,6 +400,7 @@ class NetworkClassifier(ProbabilisticClassifier):
         )
 
     def _train(self, net: Trainer, train: Rows, valid: Rows | None, n_epochs: int) -> None:
+        self._prepare_network(net.module, train)
         callbacks = [TrainAccuracy(), *deepcopy(list(self.callbacks or []))]
         if self.schedule == "one-cycle":
             callbacks.append(OneCycle(n_epochs * train.n_batches))
@@ -439,13 +445,9 @@ class NetworkClassifier(ProbabilisticClassifier):
             size = int(np.clip(len(windows) // 30, 16, 128))
         augmenter = None
         if rng is not None and self.augment is not None:
-            augment = self._auto_augment() if isinstance(self.augment, str) else self.augment
+            augment = make_auto_augmenter() if isinstance(self.augment, str) else self.augment
             augmenter = RandomApply(augment, probability=1).fit(scaled)
         return Rows(scaled, targets, weights, size, self.device, rng, augmenter)
-
-    def _auto_augment(self) -> Augmenter:
-        noise = WhiteNoiseAugmenter(self._auto_snr_db, probability=1)
-        return RandomApply(make_pipeline(SpeedAugmenter(probability=0.7), noise), probability=0.8)
 
     def _check(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
