@@ -1,7 +1,9 @@
 from ._cwru import load_cwru as load_cwru
 from ._fetch import fetch_recordings as fetch_recordings
 from ._jnu import load_jnu as load_jnu
+from ._manifest import ManifestRow as ManifestRow
 from ._manifest import load_manifest as load_manifest
+from ._manifest import read_manifest as read_manifest
 from ._mfpt import load_mfpt as load_mfpt
 from ._simulator import make_recordings as make_recordings
 from ._sq import load_sq as load_sq

@@ -104,4 +104,4 @@ def _read(path: Path, number: int, channels: str | Sequence[str]) -> Recording:
         "rpm": float(variables.get(f"{prefix}RPM", NOMINAL_RPM[record.load])),
         "bearing_id": record.bearing_id,
     }
-    return Recording(np.stack([variables[key] for key in keys]), record.fs, names, meta)
+    return Recording(np.stack([variables[key] for key in keys]), record.fs, names, meta, units="g")

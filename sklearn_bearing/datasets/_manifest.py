@@ -1,8 +1,11 @@
 """Your own recordings, listed in a table."""
 
+import inspect
 import os
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,31 +15,101 @@ from sklearn_bearing.datasets._manifest_table import MAX_BYTES, read_table
 from sklearn_bearing.datasets._manifest_values import typed_rows
 from sklearn_bearing.io import Recording, read_recording
 
+_READING_COLUMNS = frozenset(inspect.signature(read_recording).parameters) - {"path"}
 
-def load_manifest(
-    path: PathLike,
-    *,
-    fs: float | None = None,
-    channel: str | int | Sequence[str | int] | None = None,
-) -> list[Recording]:
+
+@dataclass(frozen=True, eq=False)
+class ManifestRow:
+    """One row of a manifest, whose file has not been read yet.
+
+    Attributes
+    ----------
+    path : Path
+        The recording's file, which need not exist.
+    meta : dict
+        ``recording``, which is the file as listed, with its channel if it is in several rows;
+        and the filled cells that describe the machine, under lower-case names.
+    options : dict
+        The row's arguments to :func:`~sklearn_bearing.io.read_recording`.
+    time : datetime or None
+        The ``time`` column. One with a zone is given in UTC.
+    line : int
+        The row's line in the manifest, from 1.
+    """
+
+    path: Path
+    meta: dict[str, Any]
+    options: dict[str, Any]
+    time: datetime | None
+    line: int
+
+    def read(self) -> Recording:
+        """Read the file, and give the recording this row's `meta` and `time`."""
+        recording = read_recording(self.path, **self.options)
+        recording.meta |= self.meta
+        recording.time = self.time or recording.time
+        return recording
+
+
+def read_manifest(
+    path: PathLike, *, check_files: bool = False, **options: Any
+) -> list[ManifestRow]:
+    r"""List a manifest's rows without reading their files, so as to take them one at a time.
+
+    Parameters
+    ----------
+    path : path
+        A CSV or xlsx table, as for :func:`load_manifest`.
+    check_files : bool, default=False
+        Refuse a file that is missing, and a file and channel that two rows list.
+    **options
+        Arguments of :func:`~sklearn_bearing.io.read_recording`, for rows that do not give them.
+
+    Returns
+    -------
+    list of ManifestRow
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from sklearn_bearing.datasets import read_manifest
+    >>> path = pathlib.Path(tempfile.mkdtemp()) / "route.csv"
+    >>> _ = path.write_text("file,point,units,time\npump.wav,DE,g,2024-03-01 08:30\n")
+    >>> [row] = read_manifest(path)
+    >>> row.meta, row.options, row.time.hour
+    ({'recording': 'pump.wav', 'point': 'DE'}, {'units': 'g'}, 8)
+    """
+    defaults = {name: value for name, value in options.items() if value is not None}
+    with reading(path, max_bytes=MAX_BYTES) as manifest:
+        table = typed_rows(*read_table(manifest))
+        folder, n_rows_of = manifest.parent, Counter(cells["file"] for cells in table.values())
+        rows = [
+            _row(folder, line, cells, defaults, is_shared=n_rows_of[cells["file"]] > 1)
+            for line, cells in table.items()
+        ]
+        if check_files:
+            _check_files(manifest, rows)
+        return rows
+
+
+def load_manifest(path: PathLike, **options: Any) -> list[Recording]:
     r"""Load the recordings that a table lists, one per row.
 
     Parameters
     ----------
     path : path
-        A CSV or xlsx table with the columns ``file`` (relative to the table) and ``label``.
-        The columns ``fs``, ``channel``, ``tachometer`` and ``pulses_per_turn`` go to
-        :func:`~sklearn_bearing.io.read_recording`. Headers may be in any case.
-    fs : float, optional
-        Sampling rate in Hz, for rows that give none.
-    channel : str, int or a sequence of them, optional
-        The channels to read, for rows that name none.
+        A CSV or xlsx table with a column ``file``, relative to the table. Columns named as the
+        arguments of :func:`~sklearn_bearing.io.read_recording`, such as ``fs``, ``channel``,
+        ``units`` and ``scale``, go to it, and ``time`` says when a recording began. Headers may
+        be in any case.
+    **options
+        Such arguments, for rows that do not give them.
 
     Returns
     -------
     list of Recording
-        ``meta`` holds ``recording`` (the file as listed), ``label`` as text, and the other filled
-        cells, such as ``load``, ``rpm`` and ``bearing_id``, under lower-case names.
+        ``meta`` holds ``recording`` (the file as listed) and the other filled cells, such as
+        ``label``, ``load``, ``rpm`` and ``bearing_id``, under lower-case names.
 
     Examples
     --------
@@ -49,50 +122,43 @@ def load_manifest(
     >>> load_manifest(folder / "list.csv")[0].meta
     {'recording': 'pump.npy', 'label': 'normal', 'rpm': 1480}
     """
-    with reading(path, max_bytes=MAX_BYTES) as manifest:
-        rows = typed_rows(*read_table(manifest))
-        files = _locate(manifest, rows)
-        recordings = []
-        for line, row in rows.items():
-            try:
-                recordings.append(_read_row(files[line], row, fs, channel))
-            except ValueError as error:
-                raise ValueError(f"line {line}: {error}") from error
-        return recordings
+    recordings = []
+    for row in read_manifest(path, check_files=True, **options):
+        try:
+            recordings.append(row.read())
+        except ValueError as error:
+            raise ValueError(f"{path}: line {row.line}: {error}") from error
+    return recordings
 
 
-def _locate(manifest: Path, rows: dict[int, dict[str, Any]]) -> dict[int, Path]:
-    """Find every file, and name every row, before the first is read."""
-    files = {}
-    lines_of: dict[Path, dict[str | None, int]] = {}
-    for line, row in rows.items():
-        listed = row.pop("file").replace("\\", "/")
-        # macOS stores an accent in a file's name as a character of its own.
-        spellings = [
-            manifest.parent / unicodedata.normalize(form, listed) for form in ("NFC", "NFD")
-        ]
-        # Path.is_file raises on a name that is too long.
-        file = next(filter(os.path.isfile, spellings), None)
-        if file is None:
-            raise FileNotFoundError(f"{manifest}: line {line}: there is no file {spellings[0]}.")
-        same_file = lines_of.setdefault(file.resolve(), {})
-        if (first := same_file.setdefault(row.get("channel"), line)) != line:
+def _row(
+    folder: Path, line: int, cells: dict[str, Any], defaults: dict[str, Any], is_shared: bool
+) -> ManifestRow:
+    listed = cells.pop("file").replace("\\", "/")
+    own = {name: cells.pop(name) for name in _READING_COLUMNS & cells.keys()}
+    part = [str(own[name]) for name in ("channel", "stretch") if is_shared and name in own]
+    time = cells.pop("time", None)
+    cells.pop("recording", None)
+    meta = {"recording": ":".join([listed, *part]), **cells}
+    return ManifestRow(_locate(folder, listed), meta, defaults | own, time, line)
+
+
+def _locate(folder: Path, listed: str) -> Path:
+    # macOS stores an accent in a file's name as a character of its own.
+    decomposed = unicodedata.normalize("NFD", listed)
+    # Path.is_file raises on a name that is too long.
+    is_decomposed = decomposed != listed and os.path.isfile(folder / decomposed)  # noqa: PTH113
+    return folder / (decomposed if is_decomposed else listed)
+
+
+def _check_files(manifest: Path, rows: list[ManifestRow]) -> None:
+    first_lines: dict[tuple[Any, ...], int] = {}
+    for row in rows:
+        if not os.path.isfile(row.path):  # noqa: PTH113
+            raise FileNotFoundError(f"{manifest}: line {row.line}: there is no file {row.path}.")
+        samples = (row.path.resolve(), str(row.options.get("channel")), row.options.get("stretch"))
+        if (first := first_lines.setdefault(samples, row.line)) != row.line:
             raise ValueError(
-                f"lines {first} and {line} both list {listed}, which would put the same samples "
-                "on both sides of a split."
+                f"lines {first} and {row.line} both list {row.meta['recording']}, which would "
+                "put the same samples on both sides of a split."
             )
-        row["recording"] = f"{listed}:{row.get('channel')}" if len(same_file) > 1 else listed
-        files[line] = file
-    return files
-
-
-def _read_row(file: Path, row: dict[str, Any], fs: float | None, channel: Any) -> Recording:
-    recording = read_recording(
-        file,
-        row.pop("fs", fs),
-        row.pop("channel", channel),
-        tachometer=row.pop("tachometer", None),
-        pulses_per_turn=row.pop("pulses_per_turn", 1),
-    )
-    recording.meta |= row
-    return recording

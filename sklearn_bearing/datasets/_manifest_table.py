@@ -16,8 +16,17 @@ MAX_BYTES = 32 << 20
 _MAX_UNPACKED_BYTES = 8 * MAX_BYTES
 _MAX_COLUMNS = 256
 _MAX_TITLE_LINES = 100
-_ALIASES = {"filename": "file", "file_name": "file", "fs_hz": "fs", "speed_rpm": "rpm"}
-_KNOWN = {"file", "label", "fs", "channel", "load", "rpm", "bearing_id", "pulses_per_turn"}
+_ALIASES = {
+    "filename": "file",
+    "file_name": "file",
+    "fs_hz": "fs",
+    "speed_rpm": "rpm",
+    "unit": "units",
+}
+_KNOWN = {"file", "label", "fs", "channel", "load", "rpm", "bearing_id", "pulses_per_turn"} | {
+    "machine_class",
+    "skip_rows",
+}
 
 Table = dict[int, dict[str, str]]
 
@@ -29,7 +38,7 @@ def read_table(path: Path) -> tuple[Table, str | None]:
         for at, cells in enumerate(rows[:_MAX_TITLE_LINES]):
             if "file" in (names := [_column_name(cell) for cell in cells]):
                 return _by_name(names, rows[at + 1 :], first_line=at + 2), decimal
-    raise ValueError("has no column named 'file'. A manifest needs the columns file and label.")
+    raise ValueError("has no column named 'file'. A manifest lists a recording's file in each row.")
 
 
 def _splittings(path: Path) -> Iterable[tuple[list[list[str]], str | None]]:

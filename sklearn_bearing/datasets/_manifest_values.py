@@ -7,9 +7,11 @@ from typing import Any
 
 from sklearn_bearing._utils.numerals import decimal_mark, is_ambiguous, to_number
 from sklearn_bearing.datasets._manifest_table import Table
+from sklearn_bearing.datasets._manifest_times import read_times
 
-_TEXT = {"file", "label", "fault", "channel", "tachometer", "bearing_id"}
-_NUMBERS = {"fs", "rpm", "pulses_per_turn"}
+_TEXT = {"file", "label", "fault", "channel", "tachometer", "bearing_id", "machine", "point"}
+_TEXT_IF_KNOWN = {"units", "sep", "decimal", "clock", "bearing", "orders", "machine_class"}
+_NUMBERS = {"fs", "rpm", "pulses_per_turn", "scale", "skip_rows"}
 _UNKNOWN = {"nan", "n/a", "na", "#n/a", "#div/0!", "#ref!", "#value!", "-", "?"}
 
 
@@ -17,22 +19,19 @@ def typed_rows(table: Table, decimal: str | None) -> dict[int, dict[str, Any]]:
     """Return the rows with numbers as numbers. Labels and names always stay text."""
     if not table:
         raise ValueError("lists no recordings.")
-    for required in ("file", "label"):
-        if lacking := [line for line, row in table.items() if required not in row]:
-            raise ValueError(
-                f"line {lacking[0]} has no {required}. Each row needs a file and a label."
-            )
+    if lacking := [line for line, row in table.items() if "file" not in row]:
+        raise ValueError(f"line {lacking[0]} has no file.")
     _check_spellings(table)
     columns: dict[str, dict[int, str]] = {}
     for line, row in table.items():
         for name, cell in row.items():
             if name in _TEXT or cell.lower() not in _UNKNOWN:
                 columns.setdefault(name, {})[line] = cell
-    measures = [cell for name in (*_NUMBERS, "load") for cell in columns.get(name, {}).values()]
+    measures = {cell for name in (*_NUMBERS, "load") for cell in columns.get(name, {}).values()}
     decimal = decimal_mark(measures) or decimal
     rows: dict[int, dict[str, Any]] = {line: {} for line in table}
     for name, cells in columns.items():
-        for line, value in (cells if name in _TEXT else _typed(name, cells, decimal)).items():
+        for line, value in _typed(name, cells, decimal).items():
             rows[line][name] = value
     return rows
 
@@ -41,7 +40,7 @@ def _check_spellings(table: Table) -> None:
     """Refuse labels that differ by a slip of typing, which would make two classes of one."""
     first: dict[str, tuple[int, str]] = {}
     for line, row in table.items():
-        label = row["label"]
+        label = row.get("label", "")
         key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
         other_line, other = first.setdefault(key, (line, label))
         if other != label:
@@ -52,24 +51,36 @@ def _check_spellings(table: Table) -> None:
 
 
 def _typed(name: str, cells: dict[int, str], decimal: str | None) -> dict[int, Any]:
-    mark = decimal_mark(cells.values()) or decimal
-    numbers = {line: to_number(cell, mark or ".") for line, cell in cells.items()}
+    if name in _TEXT | _TEXT_IF_KNOWN:
+        return cells
+    # A long table repeats few values, so each is read once, and blamed on its first line.
+    lines: dict[str, int] = {}
+    for line, cell in cells.items():
+        lines.setdefault(cell, line)
+    values = read_times(lines) if name == "time" else _numbers(name, lines, decimal)
+    return {line: values.get(cell, cell) for line, cell in cells.items()}
+
+
+def _numbers(name: str, lines: dict[str, int], decimal: str | None) -> dict[str, Any]:
+    """Return each cell's number, or nothing for a column of the user's own that is text."""
+    mark = decimal_mark(lines) or decimal
+    numbers = {cell: to_number(cell, mark or ".") for cell in lines}
     if name not in _NUMBERS:
-        is_code = any(re.match(r"0\d|\d{16}", cell) for cell in cells.values())
-        is_unclear = not mark and any(map(is_ambiguous, cells.values()))
+        is_code = any(re.match(r"0\d|\d{16}", cell) for cell in lines)
+        is_unclear = not mark and any(map(is_ambiguous, lines))
         if is_code or is_unclear or not all(map(math.isfinite, numbers.values())):
-            return cells
+            return {}
     else:
-        for line, cell in cells.items():
+        for cell, line in lines.items():
             if not mark and is_ambiguous(cell):
                 raise ValueError(
                     f"line {line}: {name} is {cell!r}, where the mark could part decimals or "
                     "thousands. Write it without a thousands separator."
                 )
-            if not 0 <= numbers[line] < math.inf:
+            if not 0 <= numbers[cell] < math.inf:
                 raise ValueError(
                     f"line {line}: {name} must be a plain positive number, not {cell!r}."
                 )
     if all(number.is_integer() for number in numbers.values()):
-        return {line: int(number) for line, number in numbers.items()}
+        return {cell: int(number) for cell, number in numbers.items()}
     return numbers

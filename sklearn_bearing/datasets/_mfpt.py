@@ -35,7 +35,7 @@ def load_mfpt(folder: PathLike) -> list[Recording]:
 
 
 def _read(path: Path, fault: str) -> Recording:
-    recording = read_recording(path, channel="bearing.gs")
+    recording = read_recording(path, channel="bearing.gs", units="g")
     variables = read_matlab_variables(path)
     try:
         # The load is a number in some files and text in others.

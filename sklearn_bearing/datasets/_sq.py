@@ -42,7 +42,9 @@ def load_sq(folder: PathLike, *, severities: Collection[int] = (1, 2, 3)) -> lis
         if "SpeedExtraction" in path.relative_to(folder).parts or severity not in (0, *severities):
             continue
         label = f"{fault}-{severity}" if severity else fault
-        recording = _with_tachometer(read_recording(path), path.with_name(f"{match[3]}_ch3.txt"))
+        recording = _with_tachometer(
+            read_recording(path, units="g"), path.with_name(f"{match[3]}_ch3.txt")
+        )
         recording.meta = {
             "recording": f"{path.parent.name}/{match[3]}",
             "label": label,

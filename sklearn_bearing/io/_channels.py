@@ -4,15 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Integral
 
 import numpy as np
 
 from sklearn_bearing._utils.arrays import Array, all_finite, as_float
 from sklearn_bearing.io._contents import Column
-from sklearn_bearing.io._names import fold, without_unit
+from sklearn_bearing.io._names import Channel, find_channel, fold
 
-Channel = str | int
 # Beside a waveform, a series this much shorter is a setting or a slow trend.
 _MINOR_LENGTH = 0.1
 
@@ -35,43 +33,13 @@ def choose(columns: list[Column], wanted: Channel | Sequence[Channel] | None) ->
     if wanted is None:
         longest = max(len(column.values) for column in columns)
         return [column for column in columns if len(column.values) >= _MINOR_LENGTH * longest]
-    if isinstance(wanted, str) and not _matches(columns, wanted):
-        wanted = wanted.split(",")
-    chosen = []
-    for channel in np.atleast_1d(np.array(wanted, dtype=object)):
-        matches = _matches(columns, channel)
-        if len(matches) != 1:
-            raise ValueError(
-                f"has {'more than one' if matches else 'no'} channel {channel!r}. "
-                f"Its channels, numbered from 0, are {_listed(columns)}."
-            )
-        chosen += matches
-    if not chosen:
+    names = [column.name for column in columns]
+    if isinstance(wanted, str) and fold(wanted) not in map(fold, names):
+        wanted = re.split(r",(?![^(\[]*[)\]])", wanted)
+    listed = np.atleast_1d(np.array(wanted, dtype=object))
+    if not len(listed):
         raise ValueError("the list of channels to read is empty.")
-    return chosen
-
-
-def _matches(columns: list[Column], channel: Channel) -> list[Column]:
-    """Match a name exactly, then as a number, then loosely: "DE" finds "X105_DE_time"."""
-    name = str(channel)
-    exact = [column for column in columns if column.name == name]
-    if exact and not isinstance(channel, Integral):
-        return exact
-    if re.fullmatch(r"\d{1,9}", name.strip()):
-        return columns[int(name) : int(name) + 1]
-    for spellings in (
-        lambda text: [fold(text)],
-        lambda text: [without_unit(text), re.split("[./]", fold(text))[-1]],
-        lambda text: re.split(r"[\W_]+", fold(text)),
-    ):
-        if found := [column for column in columns if fold(name) in spellings(column.name)]:
-            return found
-    return []
-
-
-def _listed(columns: list[Column]) -> str:
-    names = [repr(column.name) for column in columns]
-    return ", ".join(names[:20] + ["..."] * (len(names) > 20))
+    return [columns[find_channel(names, channel, loosely=True)] for channel in listed]
 
 
 def stack(columns: list[Column]) -> Array:

@@ -2,6 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from numbers import Integral
+
+from sklearn_bearing.io._units import split_unit
+
+Channel = str | int
 
 SECONDS_PER = {
     unit: seconds
@@ -42,9 +48,41 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", fold(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name)))
 
 
-def without_unit(name: str) -> str:
-    """Drop a bracketed unit from the end of a name."""
-    return re.sub(r"[(\[][^(\[]*[)\]]$", "", fold(name)).strip()
+def find_channel(names: Sequence[str], channel: Channel, *, loosely: bool = False) -> int:
+    """Return the position of the one channel that a name or a number means.
+
+    Loosely, as users type them, digits are a number and "DE" finds "X105_DE_time".
+    """
+    text = str(channel)
+    is_digits = loosely and text not in names and re.fullmatch(r"\d{1,9}", text.strip())
+    if isinstance(channel, Integral) or is_digits:
+        found = [int(text)] if 0 <= int(text) < len(names) else []
+    else:
+        found = _same_names(names, text) or (_similar_names(names, text) if loosely else [])
+    if len(found) == 1:
+        return found[0]
+    listed = ", ".join([*map(repr, names[:20]), *["..."] * (len(names) > 20)])
+    raise ValueError(
+        f"has {'more than one' if found else 'no'} channel {channel!r}. "
+        f"Its channels, numbered from 0, are {listed}."
+    )
+
+
+def _same_names(names: Sequence[str], wanted: str) -> list[int]:
+    for spell in (str, fold, lambda name: fold(split_unit(name)[0])):
+        if found := [at for at, name in enumerate(names) if spell(name) == spell(wanted)]:
+            return found
+    return []
+
+
+def _similar_names(names: Sequence[str], wanted: str) -> list[int]:
+    for parts in (
+        lambda name: [re.sub(r"\s*[(\[][^(\[]*[)\]]$", "", name), re.split("[./]", name)[-1]],
+        lambda name: re.split(r"[\W_]+", name),
+    ):
+        if found := [at for at, name in enumerate(names) if fold(wanted) in parts(fold(name))]:
+            return found
+    return []
 
 
 def time_unit(name: str) -> float | None:

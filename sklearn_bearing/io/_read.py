@@ -8,17 +8,20 @@ from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing._utils.reading import reading
 from sklearn_bearing.io._audio import read_audio
 from sklearn_bearing.io._axes import separate_axes
-from sklearn_bearing.io._channels import Channel, choose, name_channels, stack
+from sklearn_bearing.io._channels import choose, name_channels, stack
 from sklearn_bearing.io._contents import Column
 from sklearn_bearing.io._limits import MAX_BYTES
 from sklearn_bearing.io._matlab import read_matlab
+from sklearn_bearing.io._names import Channel
 from sklearn_bearing.io._numpy import read_numpy
 from sklearn_bearing.io._parquet import read_parquet
 from sklearn_bearing.io._rates import settle_rate
 from sklearn_bearing.io._recording import Recording
 from sklearn_bearing.io._tdms import read_tdms
 from sklearn_bearing.io._text import read_text
+from sklearn_bearing.io._times import time_from_name
 from sklearn_bearing.io._uff import read_uff
+from sklearn_bearing.io._units import UnitsLike, as_units, split_unit
 
 READERS: dict[str, Callable[[Path], list[Column]]] = {
     ".flac": read_audio,
@@ -42,6 +45,13 @@ def read_recording(
     *,
     tachometer: Channel | None = None,
     pulses_per_turn: int = 1,
+    units: UnitsLike = None,
+    scale: float | None = None,
+    clock: str = "check",
+    sep: str | None = None,
+    decimal: str | None = None,
+    skip_rows: int | None = None,
+    stretch: int | str | None = None,
 ) -> Recording:
     r"""Read a waveform from delimited text, MATLAB, WAV, FLAC, NumPy, Parquet, TDMS or UFF 58.
 
@@ -96,11 +106,15 @@ def read_recording(
         )
         signal = stack(chosen)
         rate = settle_rate([rate for column in chosen + pulses for rate in column.rates], fs)
+        stated = [None if scale else split_unit(column.name)[1] for column in chosen]
+        given = as_units(units, len(chosen)) or stated
         return Recording(
-            signal,
+            signal * scale if scale else signal,
             rate,
             tuple(column.name for column in chosen),
             {"recording": file.name},
             stack(pulses)[0] if pulses else None,
             pulses_per_turn,
-        )
+            [own or other for own, other in zip(stated, given, strict=True)],
+            time_from_name(file),
+        ).in_units(units)

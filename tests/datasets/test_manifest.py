@@ -73,7 +73,6 @@ def test_rows_override_the_arguments(load):
 
 MISTAKES = {
     "no column named 'file'": CLEAN.replace("file", "where"),
-    "line 3 has no label": CLEAN.replace("007", ""),
     "lists no recordings": "file,label\n",
     "two columns named 'load'": CLEAN.replace("rpm", "LOAD"),
     "lines 2 and 3 both list": CLEAN.replace("b.npy", "../raw/a.npy"),

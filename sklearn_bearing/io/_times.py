@@ -1,0 +1,69 @@
+"""When a recording began, as files and their names give it."""
+
+import re
+from datetime import datetime
+from pathlib import Path
+
+from sklearn_bearing._utils.files import PathLike
+
+_YEAR = r"(?P<year>(19|20)\d\d)"
+_CLOCK = r"""(
+    ([-_. T]|_T|\ -\ |\ at\ )? (?P<hour>\d\d) (?P<colon>[-_.:h]?) (?P<minute>\d\d)
+    (((?P=colon)|m) (?P<second>\d\d) (\.?\d{3})? )? (?!\d|\ ?(k?hz|rpm)) (\ ?(?P<half>[ap])m\b)?
+)?"""
+_DATES = [
+    re.compile(rf"(?<!\d){date}{_CLOCK}(?!\d)", re.VERBOSE | re.IGNORECASE)
+    for date in (
+        rf"{_YEAR}(?P<mark>[-_./]?)(?P<month>\d\d)(?P=mark)(?P<day>\d\d)",
+        rf"(?P<first>\d\d?)(?P<mark>[-_./])(?P<other>\d\d?)(?P=mark){_YEAR}",
+    )
+]
+
+
+def time_from_name(path: PathLike) -> datetime | None:
+    """Read the date and time in a file's name.
+
+    Parameters
+    ----------
+    path : path
+        Only its last part is read. It may hold ``2004.02.17.11.32.39``, ``2024-03-01T08-30``,
+        ``20240301_083000`` or a date alone, among other words.
+
+    Returns
+    -------
+    datetime or None
+        None if the name holds no date, or one such as ``01-02-2024`` whose day and month could
+        be either way round.
+
+    Examples
+    --------
+    >>> from sklearn_bearing.io import time_from_name
+    >>> time_from_name("route/pump3_20240301_0830.wav")
+    datetime.datetime(2024, 3, 1, 8, 30)
+    """
+    return find_time(Path(path).name)
+
+
+def find_time(text: str) -> datetime | None:
+    """Return the first date in `text` that has one reading, with any time of day after it."""
+    for pattern in _DATES:
+        for match in pattern.finditer(text):
+            if time := _time(match.groupdict()):
+                return time
+    return None
+
+
+def _time(parts: dict[str, str]) -> datetime | None:
+    if "day" in parts:
+        month, day = int(parts["month"]), int(parts["day"])
+    else:
+        month, day = sorted([int(parts["first"]), int(parts["other"])])
+        if month != day <= 12:
+            return None
+    hour, minute, second = (int(parts[name] or 0) for name in ("hour", "minute", "second"))
+    if parts["half"]:
+        hour = hour % 12 + 12 * (parts["half"].lower() == "p")
+    try:
+        return datetime(int(parts["year"]), month, day, hour, minute, second)
+    except ValueError:
+        return None
