@@ -1,4 +1,4 @@
-"""The classifier that we recommend."""
+"""The classifier whose frequency bands vote."""
 
 from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
@@ -6,7 +6,6 @@ from numbers import Integral, Real
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 
-from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.params import Interval
 from sklearn_bearing.augmentation import Augmenter
 from sklearn_bearing.classifiers._network import NetworkClassifier
@@ -29,7 +28,7 @@ class BandNetClassifier(NetworkClassifier):
     max_epochs : int or "auto", default="auto"
         Passes over the training windows. Fresh noise keeps many passes from overfitting.
     augment : augmenter, Pipeline of augmenters, "auto" or None, default="auto"
-        Here ``"auto"`` draws its noise from -14 to +4 dB.
+        ``"auto"`` is `make_auto_augmenter`: speed changes, and noise of every kind.
 
     See Also
     --------
@@ -51,7 +50,7 @@ class BandNetClassifier(NetworkClassifier):
     max_epochs: int | str = "auto"
     augment: Augmenter | Pipeline | str | None = "auto"
 
-    _auto_snr_db = (-14, 4)
+    _centres_each_window = True
     _parameter_constraints = {
         **NetworkClassifier._parameter_constraints,
         "n_units": [Interval(Integral, 1, None, closed="left")],
@@ -60,10 +59,6 @@ class BandNetClassifier(NetworkClassifier):
 
     def _make_network(self, n_channels: int, n_classes: int) -> Network:
         return BandNet(n_channels, self.window_shape_[1], n_classes, self.n_units, self.dropout)
-
-    def _offset(self, block: Array) -> Array:
-        # Each window's own: in float32, the training set's could swamp a faint window.
-        return block.mean(axis=-1, keepdims=True, dtype=float)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
