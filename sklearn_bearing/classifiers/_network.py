@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import torch
@@ -32,6 +32,7 @@ from sklearn_bearing.classifiers._scaling import Scaling, channel_statistics, sc
 from sklearn_bearing.classifiers._schedules import AverageWeights, OneCycle, TrainAccuracy
 from sklearn_bearing.classifiers._taps import tapped
 from sklearn_bearing.classifiers._targets import (
+    ClassWeight,
     encode_known_labels,
     encode_labels,
     last_of_each_class,
@@ -143,7 +144,7 @@ class NetworkClassifier(ProbabilisticClassifier):
     label_smoothing: float = 0
     average_epochs: int = 1
     augment: Augmenter | Pipeline | str | None = None
-    class_weight: dict[Any, float] | str | None = None
+    class_weight: ClassWeight = None
     validation_fraction: float | None = None
     patience: int | None = None
     callbacks: Sequence[Callback] | None = None
@@ -392,7 +393,7 @@ class NetworkClassifier(ProbabilisticClassifier):
             classes=np.arange(len(self.classes_)),
             optimizer=_OPTIMIZERS[self.optimizer],
             optimizer__weight_decay=self.weight_decay,
-            optimizer__fused=True,
+            optimizer__fused=not any(each.is_complex() for each in network.parameters()),
             lr=lr,
             train_split=None,
             device=self.device,

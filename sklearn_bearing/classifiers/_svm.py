@@ -10,12 +10,13 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils import gen_batches
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.params import Interval, StrOptions, check_params
 from sklearn_bearing.classifiers._base import ProbabilisticClassifier
-from sklearn_bearing.classifiers._targets import encode_labels
+from sklearn_bearing.classifiers._targets import ClassWeight, encode_labels
 
 # A row on the margin of one pair of classes gets odds of e**3 to 1, or 95%.
 _LOGIT_PER_MARGIN = 1.5
@@ -24,8 +25,8 @@ _LOGIT_PER_MARGIN = 1.5
 class SVMClassifier(ProbabilisticClassifier):
     """Standardise feature rows, and classify them with scikit-learn's RBF ``SVC``.
 
-    Unlike ``SVC``, it can be written to a model file, and it gives probabilities at no extra
-    cost. They are a softmax of each class's worst margin: they rank, but are not calibrated.
+    It gives probabilities without the five further fits that calibration takes. They are a
+    softmax of each class's worst margin: they rank, but are not calibrated.
 
     Parameters
     ----------
@@ -33,6 +34,8 @@ class SVMClassifier(ProbabilisticClassifier):
         Penalty on margin violations.
     gamma : float or "auto", default="auto"
         Kernel coefficient on the standardised features. ``"auto"`` is ``1 / n_features``.
+    class_weight : dict, "balanced" or None, default=None
+        Factor of ``C`` for each label.
 
     Attributes
     ----------
@@ -54,11 +57,15 @@ class SVMClassifier(ProbabilisticClassifier):
     _parameter_constraints = {
         "C": [Interval(Real, 0, None, closed="neither")],
         "gamma": [Interval(Real, 0, None, closed="neither"), StrOptions({"auto"})],
+        "class_weight": [dict, StrOptions({"balanced"}), None],
     }
 
-    def __init__(self, C: float = 10.0, gamma: float | str = "auto") -> None:
+    def __init__(
+        self, C: float = 10.0, gamma: float | str = "auto", *, class_weight: ClassWeight = None
+    ) -> None:
         self.C = C
         self.gamma = gamma
+        self.class_weight = class_weight
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit one machine for each pair of classes.
@@ -79,7 +86,11 @@ class SVMClassifier(ProbabilisticClassifier):
         self.classes_, targets = encode_labels(self, rows, y)
         scaler = StandardScaler().fit(rows)
         self.mean_, self.scale_ = scaler.mean_, scaler.scale_
-        svc = SVC(C=self.C, gamma=self.gamma).fit(scaler.transform(rows), targets)
+        factors = compute_class_weight(
+            self.class_weight, classes=self.classes_, y=self.classes_[targets]
+        )
+        svc = SVC(C=self.C, gamma=self.gamma, class_weight=dict(enumerate(factors)))
+        svc.fit(scaler.transform(rows), targets)
         self.support_vectors_, self.n_support_ = svc.support_vectors_, svc.n_support_
         self.dual_coef_, self.intercept_ = svc.dual_coef_, svc.intercept_
         return self
@@ -102,6 +113,11 @@ class SVMClassifier(ProbabilisticClassifier):
         return softmax(_LOGIT_PER_MARGIN * np.concatenate(margins), axis=1)
 
     def _worst_margins(self, rows: Array) -> Array:
+        """Return each class's least margin over a rival, of shape (n_rows, n_classes).
+
+        ``SVC.decision_function`` reads private attributes, which change between releases. The
+        public arrays that we keep give the same margins, and a saved model outlasts an upgrade.
+        """
         gamma = None if self.gamma == "auto" else self.gamma
         kernel = rbf_kernel(rows, self.support_vectors_, gamma=gamma)
         # votes[i, j] is what class i's vectors add against its j-th rival.

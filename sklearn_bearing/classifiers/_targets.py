@@ -11,6 +11,8 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from sklearn_bearing._utils.arrays import Array
 
+ClassWeight = dict[Any, float] | str | None
+
 
 def encode_labels(estimator: BaseEstimator, X: Array, y: ArrayLike | None) -> tuple[Array, Array]:
     """Return the sorted labels, and each row's index among them."""
@@ -42,7 +44,7 @@ def encode_known_labels(classes: Array, X: Array, y: ArrayLike) -> Array:
 def row_weights(
     classes: Array,
     targets: Array,
-    class_weight: dict[Any, float] | str | None,
+    class_weight: ClassWeight,
     sample_weight: ArrayLike | None,
 ) -> Array:
     """Return each row's weight in the loss, with a mean of one."""

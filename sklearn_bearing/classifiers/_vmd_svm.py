@@ -15,7 +15,7 @@ from sklearn_bearing._utils.params import check_params
 from sklearn_bearing._utils.validation import check_windows
 from sklearn_bearing.classifiers._base import ProbabilisticClassifier
 from sklearn_bearing.classifiers._svm import SVMClassifier
-from sklearn_bearing.classifiers._targets import encode_labels
+from sklearn_bearing.classifiers._targets import ClassWeight, encode_labels
 from sklearn_bearing.decomposition import VMDTransformer
 from sklearn_bearing.features import PermutationEntropy
 
@@ -46,7 +46,8 @@ class BaseVMDSVM(ProbabilisticClassifier):
         self.classes_, targets = encode_labels(self, windows, y)
         self.vmd_ = self._choose_vmd(windows).fit(windows[:1])
         features = self._describe(windows)
-        self.svm_ = self._choose_svm(features, targets).fit(features, targets)
+        labels = self.classes_[targets]
+        self.svm_ = self._choose_svm(features, labels).fit(features, labels)
         return self
 
     def predict_proba(self, X: ArrayLike) -> Array:
@@ -68,7 +69,7 @@ class BaseVMDSVM(ProbabilisticClassifier):
     def _choose_vmd(self, windows: Array) -> VMDTransformer: ...
 
     @abstractmethod
-    def _choose_svm(self, features: Array, targets: Array) -> SVMClassifier: ...
+    def _choose_svm(self, features: Array, labels: Array) -> SVMClassifier: ...
 
     def _describe(self, windows: Array) -> Array:
         def describe(_: Array, rows: slice) -> Array:
@@ -100,6 +101,8 @@ class VMDSVMClassifier(BaseVMDSVM):
         Penalty on margin violations.
     gamma : float or "auto", default="auto"
         Kernel coefficient on the standardised features. ``"auto"`` is ``1 / n_features``.
+    class_weight : dict, "balanced" or None, default=None
+        Factor of ``C`` for each label.
     n_jobs : int or None, default=None
         Threads for the decomposition.
 
@@ -135,16 +138,18 @@ class VMDSVMClassifier(BaseVMDSVM):
         *,
         C: float = 10.0,
         gamma: float | str = "auto",
+        class_weight: ClassWeight = None,
         n_jobs: int | None = None,
     ) -> None:
         self.n_modes = n_modes
         self.alpha = alpha
         self.C = C
         self.gamma = gamma
+        self.class_weight = class_weight
         self.n_jobs = n_jobs
 
     def _choose_vmd(self, windows: Array) -> VMDTransformer:
         return VMDTransformer(self.n_modes, alpha=self.alpha)
 
-    def _choose_svm(self, features: Array, targets: Array) -> SVMClassifier:
-        return SVMClassifier(self.C, self.gamma)
+    def _choose_svm(self, features: Array, labels: Array) -> SVMClassifier:
+        return SVMClassifier(self.C, self.gamma, class_weight=self.class_weight)

@@ -1,23 +1,30 @@
 """VMD-SVM with its settings found by a WGWOA search."""
 
+import math
 from collections.abc import Callable
 from numbers import Integral
 
 import numpy as np
 from scipy.signal import hilbert
 from scipy.stats import entropy
+from sklearn.utils.class_weight import compute_sample_weight
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.params import Interval
 from sklearn_bearing._utils.random import Seed
 from sklearn_bearing.classifiers._svm import SVMClassifier
-from sklearn_bearing.classifiers._targets import last_of_each_class
+from sklearn_bearing.classifiers._targets import ClassWeight, last_of_each_class
 from sklearn_bearing.classifiers._vmd_svm import BaseVMDSVM
 from sklearn_bearing.decomposition import VMDTransformer
 from sklearn_bearing.optimize import wgwoa
 
 _N_PROBE_WINDOWS = 20
 _MAX_PROBE_ROWS = 1000
+# The bounds of the two searches.
+_N_MODES = (3, 10)
+_LOG_ALPHA = (math.log(200), math.log(5000))
+_LOG10_C = (-1, 3)
+_LOG10_GAMMA = (-3, 0)
 
 
 class WGWOAVMDSVMClassifier(BaseVMDSVM):
@@ -33,6 +40,8 @@ class WGWOAVMDSVMClassifier(BaseVMDSVM):
         Candidates in each round.
     n_iter : int, default=6
         Rounds after the random start.
+    class_weight : dict, "balanced" or None, default=None
+        Factor of ``C`` for each label.
     n_jobs : int or None, default=None
         Threads for the decomposition.
     random_state : int, RandomState or None, default=None
@@ -60,6 +69,7 @@ class WGWOAVMDSVMClassifier(BaseVMDSVM):
     _parameter_constraints = {
         "n_wolves": [Interval(Integral, 3, None, closed="left")],
         "n_iter": [Interval(Integral, 0, None, closed="left")],
+        "class_weight": SVMClassifier._parameter_constraints["class_weight"],
         "n_jobs": [Integral, None],
         "random_state": ["random_state"],
     }
@@ -69,43 +79,54 @@ class WGWOAVMDSVMClassifier(BaseVMDSVM):
         n_wolves: int = 6,
         n_iter: int = 6,
         *,
+        class_weight: ClassWeight = None,
         n_jobs: int | None = None,
         random_state: Seed = None,
     ) -> None:
         self.n_wolves = n_wolves
         self.n_iter = n_iter
+        self.class_weight = class_weight
         self.n_jobs = n_jobs
         self.random_state = random_state
 
     def _choose_vmd(self, windows: Array) -> VMDTransformer:
-        probe = windows[:: -(-len(windows) // _N_PROBE_WINDOWS)]
+        stride = math.ceil(len(windows) / _N_PROBE_WINDOWS)
+        probe = windows[::stride]
 
-        def make(point: Array) -> VMDTransformer:
-            return VMDTransformer(round(point[0]), alpha=float(np.exp(point[1])))
+        def make_vmd(point: Array) -> VMDTransformer:
+            n_modes, log_alpha = point
+            return VMDTransformer(round(n_modes), alpha=float(np.exp(log_alpha)))
 
         def envelope_entropy(point: Array) -> float:
-            envelopes = np.abs(hilbert(make(point).fit_transform(probe))) + 1e-30
-            return float(entropy(envelopes, axis=-1).min(axis=1).mean())
+            modes = make_vmd(point).fit_transform(probe)
+            envelopes = np.abs(hilbert(modes)) + 1e-30  # a silent mode has no entropy otherwise
+            of_most_impulsive_mode = entropy(envelopes, axis=-1).min(axis=1)
+            return float(of_most_impulsive_mode.mean())
 
-        return make(self._search(envelope_entropy, [(3, 10), (np.log(200), np.log(5000))]))
+        return make_vmd(self._search(envelope_entropy, [_N_MODES, _LOG_ALPHA]))
 
-    def _choose_svm(self, features: Array, targets: Array) -> SVMClassifier:
+    def _choose_svm(self, features: Array, labels: Array) -> SVMClassifier:
         # Thinned class by class, so that a rare class stays.
-        stride = -(-len(targets) // _MAX_PROBE_ROWS)
-        rows = np.concatenate([np.flatnonzero(targets == t)[::stride] for t in np.unique(targets)])
-        X, y = features[rows], targets[rows]
+        stride = math.ceil(len(labels) / _MAX_PROBE_ROWS)
+        by_class = [np.flatnonzero(labels == label) for label in self.classes_]
+        rows = np.concatenate([of_class[::stride] for of_class in by_class])
+        X, y = features[rows], labels[rows]
         held = last_of_each_class(y, 1 / 3)
+        weights = compute_sample_weight(self.class_weight, y)[held]
 
-        def make(point: Array) -> SVMClassifier:
-            return SVMClassifier(*(10**point).tolist())
+        def make_svm(point: Array) -> SVMClassifier:
+            C, gamma = (10**point).tolist()
+            return SVMClassifier(C, gamma, class_weight=self.class_weight)
 
-        def doubt(point: Array) -> float:
-            # Smoother than the error rate, which many candidates bring to zero.
-            probabilities = make(point).fit(X[~held], y[~held]).predict_proba(X[held])
-            wrong = probabilities.argmax(axis=1) != y[held]
-            return float(wrong.mean() + 0.01 * (1 - probabilities.max(axis=1).mean()))
+        def error_and_doubt(point: Array) -> float:
+            svm = make_svm(point).fit(X[~held], y[~held])
+            probabilities = svm.predict_proba(X[held])
+            is_wrong = svm.classes_[probabilities.argmax(axis=1)] != y[held]
+            # Doubt ranks the many candidates that make no error.
+            doubt = 1 - probabilities.max(axis=1).mean()
+            return float(np.average(is_wrong, weights=weights) + 0.01 * doubt)
 
-        return make(self._search(doubt, [(-1, 3), (-3, 0)]))
+        return make_svm(self._search(error_and_doubt, [_LOG10_C, _LOG10_GAMMA]))
 
     def _search(self, cost: Callable[[Array], float], bounds: list[tuple[float, float]]) -> Array:
         return wgwoa(

@@ -5,14 +5,19 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import sklearn_bearing
-from sklearn_bearing import BandNetClassifier, SVMClassifier, WGWOAVMDSVMClassifier
+from sklearn_bearing import (
+    BandNetClassifier,
+    SVMClassifier,
+    VMDSVMClassifier,
+    WGWOAVMDSVMClassifier,
+)
 from sklearn_bearing.augmentation import add_noise
-from sklearn_bearing.classifiers import NetworkClassifier
+from sklearn_bearing.classifiers import NetworkClassifier, TorchClassifier
 
 NETWORKS = [
     each
     for each in (getattr(sklearn_bearing, name) for name in sklearn_bearing.__all__)
-    if issubclass(each, NetworkClassifier)
+    if issubclass(each, NetworkClassifier) and each is not TorchClassifier
 ]
 
 
@@ -65,3 +70,22 @@ def test_the_wgwoa_search_follows_its_seed(tones):
         return model.vmd_.n_modes, model.vmd_.alpha, model.svm_.C, model.svm_.gamma
 
     assert chosen(0) == chosen(0) != chosen(1)
+
+
+def test_the_svm_weighs_classes_as_scikit_learns_does():
+    X, y = np.random.default_rng(0).normal(size=(200, 2)), np.repeat(["normal", "outer"], [170, 30])
+    for class_weight in ["balanced", {"outer": 20}]:
+        svc = SVC(C=10, gamma="auto", class_weight=class_weight)
+        expected = make_pipeline(StandardScaler(), svc).fit(X, y).predict(X)
+        assert (expected == "outer").sum() > 40
+        ours = SVMClassifier(class_weight=class_weight).fit(X, y)
+        np.testing.assert_array_equal(ours.predict(X), expected)
+
+
+@pytest.mark.parametrize(
+    "model", [VMDSVMClassifier(C=1), WGWOAVMDSVMClassifier(3, 0, random_state=0)]
+)
+def test_the_vmd_svms_weigh_classes_by_label(model):
+    X, y = np.random.default_rng(0).normal(size=(2, 40, 32)), ["normal", "outer"] * 20
+    model.set_params(class_weight={"normal": 1e-3}).fit(X[0], y)
+    assert (model.predict(X[1]) == "outer").mean() > 0.9

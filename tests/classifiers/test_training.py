@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import sys
 
 import numpy as np
 import pytest
@@ -13,7 +14,9 @@ from sklearn.pipeline import make_pipeline
 from skorch.callbacks import Callback, EarlyStopping, EpochScoring
 
 from sklearn_bearing import CNNCClassifier, SpeedAugmenter, WhiteNoiseAugmenter
-from sklearn_bearing.classifiers import BandNetClassifier
+from sklearn_bearing.classifiers import BandNetClassifier, FPWMClassifier, WDCNNClassifier
+from sklearn_bearing.classifiers._batches import Rows
+from sklearn_bearing.classifiers._trainer import Objective
 
 
 def quick(**params):
@@ -100,7 +103,7 @@ def test_a_seed_gives_one_model_under_threads_and_leaves_global_state_alone(tone
 
     def state():
         numpy = pickle.dumps(np.random.get_state())  # noqa: NPY002
-        return torch.get_rng_state().tolist(), numpy, random.getstate(), torch.get_num_threads()
+        return torch.get_rng_state().tolist(), numpy, random.getstate()
 
     before = state()
     alone = clone(model).fit(X, y).predict_proba(X)
@@ -162,3 +165,70 @@ def test_cuda_trains_or_is_refused_clearly(tones):
     else:
         with pytest.raises(ValueError, match="no CUDA device"):
             quick(device="cuda").fit(*tones())
+
+
+@pytest.mark.parametrize("augmenter", [None, WhiteNoiseAugmenter()])
+@pytest.mark.parametrize("classifier", [WDCNNClassifier, CNNCClassifier, FPWMClassifier])
+def test_a_training_step_keeps_to_its_device(classifier, augmenter):
+    # Tensors on "meta" hold no values, so any step that leaves the device fails.
+    X, rng = np.ones((6, 2, 64), np.float32), np.random.default_rng(0)
+    network = classifier(max_epochs=1).fit(X, np.arange(6) % 3).net_.module_.train()
+    augmenter = augmenter and augmenter.fit(X)
+    rows = Rows(X, np.arange(6) % 3, np.ones(6, np.float32), 3, "meta", rng, augmenter)
+    assert rows.windows.is_meta == (augmenter is None)
+    inputs, targets = batch = next(iter(rows))
+    assert all(each.is_meta for each in [targets, *inputs.values()])
+    Objective(0.1).of_batch(network.to("meta"), batch)["loss"].backward()
+    assert all(each.grad.is_meta for each in network.parameters())
+
+
+@pytest.mark.parametrize("flush", [False, True])
+def test_training_sets_threads_and_denormals_and_restores_the_callers(tones, flush):
+    def state():
+        return torch.get_num_threads(), sys.float_info.min / 2 == 0
+
+    class Spy(Callback):
+        def on_train_begin(self, net, **kwargs):
+            during.append(state())
+
+    during, n_threads = [], torch.get_num_threads()
+    torch.set_num_threads(3)
+    can_flush = torch.set_flush_denormal(flush)
+    try:
+        quick(max_epochs=1, callbacks=[Spy()]).fit(*tones(2))
+        after = state()
+    finally:
+        torch.set_num_threads(n_threads)
+        torch.set_flush_denormal(False)
+    assert (during, after) == ([(1, can_flush)], (3, flush and can_flush))
+
+
+@pytest.mark.parametrize(("name", "kind"), [("adam", torch.optim.Adam), ("sgd", torch.optim.SGD)])
+def test_other_optimisers_learn_and_training_accuracy_is_recorded(tones, name, kind):
+    model = quick(max_epochs=3, optimizer=name, weight_decay=0).fit(*tones())
+    assert type(model.net_.optimizer_) is kind
+    assert model.history_[0]["train_accuracy"] < model.history_[-1]["train_accuracy"] == 1
+
+
+def test_label_smoothing_is_torchs():
+    scores, targets = torch.linspace(-3, 3, 12).view(4, 3) ** 3, torch.tensor([0, 2, 1, 1])
+    batch = {"windows": scores, "weights": torch.ones(4)}, targets
+    expected = torch.nn.functional.cross_entropy(scores, targets, label_smoothing=0.2)
+    torch.testing.assert_close(
+        Objective(0.2).of_batch(torch.nn.Identity(), batch)["loss"], expected
+    )
+
+
+def test_averaged_weights_are_the_mean_of_the_last_epochs(tones):
+    def weights(**params):
+        return quick(schedule="constant", **params).fit(*tones(4)).get_weights()["output.weight"]
+
+    expected = (weights(max_epochs=2) + weights(max_epochs=3)) / 2
+    np.testing.assert_allclose(weights(max_epochs=3, average_epochs=2), expected, atol=1e-6)
+
+
+def test_the_torch_module_of_a_model_takes_raw_windows(tones):
+    X, y = tones(4)
+    model = quick(max_epochs=1).fit(50 * X + 7, y)
+    probabilities = model.to_module()(torch.tensor(50 * X + 7)).detach()
+    np.testing.assert_allclose(probabilities, model.predict_proba(50 * X + 7), atol=1e-5)

@@ -1,0 +1,141 @@
+"""A classifier around the user's own torch module."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, Self
+
+from torch import Tensor, nn
+
+from sklearn_bearing.classifiers._network import NetworkClassifier
+from sklearn_bearing.classifiers._torch_state import seeded
+
+_PREFIX = "module__"
+_SIZES = ("n_channels", "n_times", "n_classes")
+
+
+@dataclass(eq=False, repr=False)
+class _NamedParameters(NetworkClassifier):
+    """Gives `TorchClassifier` its signature: a dataclass cannot take ``module__`` names."""
+
+    module: Callable[..., nn.Module]
+
+
+class TorchClassifier(_NamedParameters):
+    """Train any torch module with the checks, scaling, seeding and augmentation of our networks.
+
+    Any further argument of the module is a parameter named ``module__<argument>``, in the
+    constructor, in `set_params` and in a search.
+
+    Parameters
+    ----------
+    module : callable or torch.nn.Module
+        A class or function that gives a module from float32 windows, of shape
+        ``(batch, n_channels, n_times)``, to logits. It is called with those of ``n_channels``,
+        ``n_times`` and ``n_classes`` that it takes. An instance is copied and trained from the
+        weights that it has, but cannot go into a model file. If the module has a method
+        ``scores_and_losses(x, target)``, that gives the logits and each row's loss in training.
+
+    See Also
+    --------
+    NetworkClassifier : The training parameters, methods and attributes that all networks share.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from torch import nn
+    >>> from sklearn_bearing.classifiers import TorchClassifier
+    >>> def dense(n_channels, n_times, n_classes, width=16):
+    ...     hidden = nn.Linear(n_channels * n_times, width)
+    ...     return nn.Sequential(nn.Flatten(), hidden, nn.ReLU(), nn.Linear(width, n_classes))
+    >>> X, y = np.tile(np.eye(2), (20, 8)), ["inner", "outer"] * 20
+    >>> model = TorchClassifier(dense, module__width=4, random_state=0).fit(X, y)
+    >>> model.score(X, y), model.features(X).shape
+    (1.0, (40, 4))
+    """
+
+    _parameter_constraints = {**NetworkClassifier._parameter_constraints, "module": [callable]}
+
+    @wraps(_NamedParameters.__init__)
+    def __init__(self, *args: Any, **params: Any) -> None:
+        super().__init__(*args, **self._keep_module_params(params))
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the parameters, the module's among them.
+
+        Parameters
+        ----------
+        deep : bool, default=True
+            Whether to add the module's defaults, and the parameters of `augment`.
+
+        Returns
+        -------
+        dict
+        """
+        arguments = self._module_arguments() if deep else {}
+        defaults = {
+            _PREFIX + name: argument.default
+            for name, argument in arguments.items()
+            if argument.default is not argument.empty and name not in _SIZES
+        }
+        given = {name: value for name, value in vars(self).items() if name.startswith(_PREFIX)}
+        return super().get_params(deep) | defaults | given
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters, the module's among them.
+
+        Parameters
+        ----------
+        **params
+            New values, by name.
+
+        Returns
+        -------
+        self
+        """
+        return super().set_params(**self._keep_module_params(params))
+
+    def _keep_module_params(self, params: dict[str, Any]) -> dict[str, Any]:
+        """Store the module's parameters as attributes, and return the others."""
+        vars(self).update({name: params[name] for name in params if name.startswith(_PREFIX)})
+        return {name: params[name] for name in params if not name.startswith(_PREFIX)}
+
+    def _module_arguments(self) -> dict[str, inspect.Parameter]:
+        is_factory = callable(self.module) and not isinstance(self.module, nn.Module)
+        return dict(inspect.signature(self.module).parameters) if is_factory else {}
+
+    def _make_network(self, n_channels: int, n_classes: int) -> nn.Module:
+        sizes = dict(zip(_SIZES, (n_channels, self.window_shape_[1], n_classes), strict=True))
+        given = {
+            name.removeprefix(_PREFIX): value
+            for name, value in self.get_params(deep=False).items()
+            if name.startswith(_PREFIX)
+        }
+        arguments = self._module_arguments()
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in arguments.values())
+        if not takes_any:
+            if unknown := [name for name in given if name not in arguments]:
+                raise ValueError(
+                    f"{_PREFIX}{unknown[0]} is set, but module takes only {list(arguments)}."
+                )
+            sizes = {name: size for name, size in sizes.items() if name in arguments}
+        is_built = isinstance(self.module, nn.Module)
+        network = deepcopy(self.module) if is_built else self.module(**sizes | given)
+        if not isinstance(network, nn.Module):
+            raise ValueError(f"module must give a torch.nn.Module, not a {type(network).__name__}.")
+        network.register_forward_pre_hook(_make_contiguous)
+        return network
+
+    @contextmanager
+    def _training(self, seed: int) -> Iterator[None]:
+        # torch's own dropout draws from the global generator, so fits in threads take turns.
+        with super()._training(seed), seeded(seed + 1):
+            yield
+
+
+def _make_contiguous(_: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+    """Undo our channels-last storage, on which a module's ``view`` would fail."""
+    return inputs[0].contiguous()
