@@ -47,6 +47,7 @@ def measure_batch_norm(module: nn.Module, batches: Iterable[Tensor]) -> None:
     norms = batch_norms(module)
     if not norms:
         return
+    momenta = [norm.momentum for norm in norms]
     for norm in norms:
         norm.reset_running_stats()
         norm.momentum = None
@@ -54,4 +55,6 @@ def measure_batch_norm(module: nn.Module, batches: Iterable[Tensor]) -> None:
     with torch.no_grad():
         for batch in batches:
             module(batch)
+    for norm, momentum in zip(norms, momenta, strict=True):
+        norm.momentum = momentum
     module.eval()
