@@ -55,8 +55,14 @@ def power_spectrum(
     return frequencies, power.astype(float_type(samples))
 
 
-def band_power(signal: ArrayLike, n_bands: int, *, segment: int | None = None) -> Array:
-    """Average the power spectrum over equal bands from zero to half the sampling rate.
+def band_power(
+    signal: ArrayLike,
+    n_bands: int,
+    *,
+    segment: int | None = None,
+    between: tuple[float, float] = (0, 1),
+) -> Array:
+    """Average the power spectrum over bands of equal width.
 
     Parameters
     ----------
@@ -66,6 +72,8 @@ def band_power(signal: ArrayLike, n_bands: int, *, segment: int | None = None) -
         How many bands. If there are fewer bins than bands, bins repeat.
     segment : int, optional
         Samples per segment, as in `power_spectrum`.
+    between : tuple of two floats, default=(0, 1)
+        Where the bands start and end, as shares of half the sampling rate.
 
     Returns
     -------
@@ -83,11 +91,21 @@ def band_power(signal: ArrayLike, n_bands: int, *, segment: int | None = None) -
     """
     if n_bands < 1:
         raise ValueError(f"n_bands must be at least 1, not {n_bands}.")
-    return segment_means(average_segments(periodogram, *check_segments(signal, segment)), n_bands)
+    if not 0 <= between[0] < between[1] <= 1:
+        raise ValueError(f"between must be two rising shares from 0 to 1, not {between}.")
+    samples, size = check_segments(signal, segment)
+    first, last = (int(share * size / 2) for share in between)
+    power = average_segments(periodogram, samples, size)
+    return segment_means(power[..., first : last + 1], n_bands)
 
 
 def noise_floor(
-    power: ArrayLike, width: int = 64, *, quantile: float = 0.5, n_averages: float = 1
+    power: ArrayLike,
+    width: int = 64,
+    *,
+    quantile: float = 0.5,
+    n_averages: float = 1,
+    padding: int = 1,
 ) -> Array:
     """Estimate the mean power of the noise under a spectrum's lines, by a running quantile.
 
@@ -96,12 +114,14 @@ def noise_floor(
     power : array-like of shape (..., n_bins)
         Power spectra, not in dB.
     width : int, default=64
-        Bins in each stretch. The floor is interpolated between stretches that overlap by half.
+        Bins in each stretch. The floor is interpolated between stretches that overlap.
     quantile : float, default=0.5
         Which quantile of a stretch to read. Lower it where signal fills most bins.
     n_averages : float, default=1
         How many independent periodograms `power` is the mean of. That sets the ratio of the
         quantile to the mean.
+    padding : int, default=1
+        How many times the signal was lengthened with zeros. Only independent bins are read.
 
     Returns
     -------
@@ -117,18 +137,19 @@ def noise_floor(
     >>> float(power.sum().round()), float(noise_floor(power).sum().round())
     (51.0, 1.0)
     """
-    if width < 1 or not 0 < quantile < 1 or not n_averages > 0:
+    if min(width, padding) < 1 or not 0 < quantile < 1 or not n_averages > 0:
         raise ValueError(
-            "width and n_averages must be positive and quantile between 0 and 1, "
-            f"not {width}, {n_averages} and {quantile}."
+            "width, n_averages and padding must be positive and quantile between 0 and 1, "
+            f"not {width}, {n_averages}, {padding} and {quantile}."
         )
     spectra, width = check_segments(power, width)
     n_bins = spectra.shape[-1]
-    starts = _half_overlapping(n_bins, width)
-    stretches = np.sort(sliding_window_view(spectra, width, axis=-1)[..., starts, :])
+    starts = np.linspace(0, n_bins - width, 2 * n_bins // width - 1).astype(int)
+    stretches = np.sort(sliding_window_view(spectra, width, axis=-1)[..., starts, ::padding])
     # The mean of n periodograms of noise follows a gamma distribution.
     share_of_mean = gammaincinv(n_averages, quantile) / n_averages
-    levels = (stretches[..., int(quantile * width)] / share_of_mean).astype(float_type(spectra))
+    rank = int(quantile * stretches.shape[-1])
+    levels = (stretches[..., rank] / share_of_mean).astype(float_type(spectra))
 
     place = np.interp(np.arange(n_bins), starts + width / 2, np.arange(len(starts)))
     below = place.astype(int)
@@ -168,7 +189,8 @@ def periodogram(segments: Array) -> Array:
 
 def average_segments(measure: Callable[[Array], Array], samples: Array, size: int) -> Array:
     """Average `measure` over overlapping segments of the last axis, a block of them at a time."""
-    starts = _half_overlapping(samples.shape[-1], size)
+    spare = samples.shape[-1] - size
+    starts = np.linspace(0, spare, 1 + int(np.ceil(2 * spare / size))).astype(int)
     segments = sliding_window_view(samples, size, axis=-1)
     per_block = max(1, BLOCK_SAMPLES // max(1, segments[..., 0, :].size))
     sums = (
@@ -176,9 +198,3 @@ def average_segments(measure: Callable[[Array], Array], samples: Array, size: in
         for block in np.split(starts, range(per_block, len(starts), per_block))
     )
     return np.asarray(sum(sums)) / len(starts)
-
-
-def _half_overlapping(length: int, size: int) -> Array:
-    """Return where runs of `size` start that cover `length` and overlap by at least half."""
-    count = 1 + int(np.ceil(2 * (length - size) / size))
-    return np.linspace(0, length - size, count).astype(int)

@@ -34,6 +34,10 @@ def test_band_power_of_white_noise():
     assert band_power(3 * NOISE, 4, segment=256).mean() == pytest.approx(0.375 * 9 / 256, rel=0.05)
 
 
+def test_bands_can_cover_part_of_the_spectrum():
+    assert band_power(tone(1600), 4, between=(0.2, 0.4)).argmax() == 2
+
+
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.integers(2, 4096), st.sampled_from([None, 2, 33, 512]), st.sampled_from([1e-9, 1, 1e9]))
 def test_a_row_is_measured_alone_and_in_its_own_type(n_times, segment, gain):
