@@ -1,3 +1,4 @@
+from .augmentation import NoiseAugmenter as NoiseAugmenter
 from .augmentation import RandomApply as RandomApply
 from .augmentation import SpeedAugmenter as SpeedAugmenter
 from .augmentation import WhiteNoiseAugmenter as WhiteNoiseAugmenter
@@ -8,8 +9,10 @@ from .classifiers import DWMFCNNClassifier as DWMFCNNClassifier
 from .classifiers import EnvelopeClassifier as EnvelopeClassifier
 from .classifiers import FPWMClassifier as FPWMClassifier
 from .classifiers import MCCNNClassifier as MCCNNClassifier
+from .classifiers import OpenSetClassifier as OpenSetClassifier
 from .classifiers import RAMLSTMClassifier as RAMLSTMClassifier
 from .classifiers import SVMClassifier as SVMClassifier
+from .classifiers import TorchClassifier as TorchClassifier
 from .classifiers import VMDSVMClassifier as VMDSVMClassifier
 from .classifiers import WDCNNClassifier as WDCNNClassifier
 from .classifiers import WGWOAVMDSVMClassifier as WGWOAVMDSVMClassifier
@@ -27,3 +30,4 @@ from .features import TimeStatistics as TimeStatistics
 from .model_selection import BlockedSplit as BlockedSplit
 from .model_selection import LeaveOneBearingOut as LeaveOneBearingOut
 from .model_selection import LeaveOneLoadOut as LeaveOneLoadOut
+from .novelty import SpectrumNovelty as SpectrumNovelty

@@ -13,5 +13,6 @@ from ._open_set import OpenSetClassifier as OpenSetClassifier
 from ._svm import SVMClassifier as SVMClassifier
 from ._templates import TemplateClassifier as TemplateClassifier
 from ._torch import TorchClassifier as TorchClassifier
+from ._verdict import Verdict as Verdict
 from ._vmd_svm import VMDSVMClassifier as VMDSVMClassifier
 from ._wgwoa_svm import WGWOAVMDSVMClassifier as WGWOAVMDSVMClassifier

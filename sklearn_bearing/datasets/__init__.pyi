@@ -1,3 +1,8 @@
+from ._align import align_recording as align_recording
+from ._conditions import known_parameters as known_parameters
+from ._conditions import operating_conditions as operating_conditions
+from ._cut_windows import choose_length as choose_length
+from ._cut_windows import cut_windows as cut_windows
 from ._cwru import load_cwru as load_cwru
 from ._fetch import fetch_recordings as fetch_recordings
 from ._jnu import load_jnu as load_jnu
@@ -8,5 +13,3 @@ from ._mfpt import load_mfpt as load_mfpt
 from ._simulator import make_recordings as make_recordings
 from ._sq import load_sq as load_sq
 from ._windows import Windows as Windows
-from ._windows import choose_length as choose_length
-from ._windows import cut_windows as cut_windows

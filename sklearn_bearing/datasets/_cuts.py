@@ -1,10 +1,11 @@
 """Place windows in one recording, by time or by shaft angle."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.io import Recording
@@ -24,6 +25,7 @@ class Spacing:
     length: int
     step: int | None
     count: int | None
+    max_overlap: float | None = None
 
     def starts(self, n_times: int, room: int) -> Array:
         """Place at most `room` windows in `n_times` samples, which hold at least one."""
@@ -31,10 +33,13 @@ class Spacing:
         spread = self.count is not None and self.step is None
         count = self.count or n_places
         count = count if spread else min(count, -(-n_places // step))
+        if spread and self.max_overlap is not None:
+            least_step = max(1.0, self.length * (1 - self.max_overlap))
+            count = min(count, 1 + int((n_places - 1) / least_step))
         if count > n_places:
-            raise ValueError(f"It holds only {n_places} different windows, not {count}.")
+            raise ValueError(f"it holds only {n_places} different windows, not {count}.")
         if count > room:
-            raise ValueError("The windows would pass the size limit: ask for fewer or shorter.")
+            raise ValueError("the windows would pass the size limit: ask for fewer or shorter.")
         if spread:
             return np.linspace(0, n_places - 1, count).round().astype(np.int64)
         return np.arange(count) * step
@@ -44,11 +49,17 @@ class Spacing:
 class Cut:
     """A recording's windows. They are made on demand, so one resampled copy lives at a time."""
 
-    windows: Iterator[Array]
+    windows: Callable[[], Array]
+    dtype: np.dtype
     start: Array
     stop: Array
     rpm: Array
     n_standstill: int
+
+    def detached(self) -> "Cut":
+        """Make the windows now, so that the recording can be let go."""
+        windows = self.windows().copy()
+        return replace(self, windows=lambda: windows)
 
 
 def cut_by_time(recording: Recording, fs: float, spacing: Spacing, room: int) -> Cut:
@@ -56,7 +67,7 @@ def cut_by_time(recording: Recording, fs: float, spacing: Spacing, room: int) ->
     length = spacing.length
     n_times = resampled_length(recording.signal.shape[1], recording.fs, fs)
     if n_times < length:
-        raise ValueError(f"It has {n_times} samples at {fs:g} Hz, but a window needs {length}.")
+        raise ValueError(f"it has {n_times} samples at {fs:g} Hz, but a window needs {length}.")
     placed = spacing.starts(n_times, room)
     if recording.tachometer is None:
         starts, rpm = placed, np.full(len(placed), _stated_rpm(recording))
@@ -64,11 +75,11 @@ def cut_by_time(recording: Recording, fs: float, spacing: Spacing, room: int) ->
         rpm = _measured_rpm(_rotations(recording), (placed + length / 2) / fs, length / 2 / fs)
         starts, rpm = placed[~np.isnan(rpm)], rpm[~np.isnan(rpm)]
 
-    def windows() -> Iterator[Array]:
-        signal = resample(recording.signal, recording.fs, fs)
-        yield from (signal[:, start : start + length] for start in starts)
+    def windows() -> Array:
+        return _windows_at(resample(recording.signal, recording.fs, fs), starts, length)
 
-    return Cut(windows(), starts, starts + length, rpm, len(placed) - len(starts))
+    n_standstill = len(placed) - len(starts)
+    return Cut(windows, recording.signal.dtype, starts, starts + length, rpm, n_standstill)
 
 
 def cut_by_angle(
@@ -80,7 +91,7 @@ def cut_by_angle(
     sizes = np.array([int(rotation.turns[-1] * samples_per_turn) for rotation in found], dtype=int)
     if found and sizes.max() < length:
         raise ValueError(
-            f"Its shaft makes {sizes.max() / samples_per_turn:.3g} turns at a stretch, "
+            f"its shaft makes {sizes.max() / samples_per_turn:.3g} turns at a stretch, "
             f"but a window needs {length / samples_per_turn:.3g}."
         )
     rotations = [rotation for rotation, size in zip(found, sizes, strict=True) if size >= length]
@@ -96,18 +107,28 @@ def cut_by_angle(
             np.add.outer([0, length], own) / samples_per_turn
         )
 
-    def windows() -> Iterator[Array]:
+    def windows() -> Array:
+        X = np.empty((len(starts), len(recording.signal), length), recording.signal.dtype)
         for index, rotation in enumerate(rotations):
             signal = resample_to_angle(
                 recording.signal, recording.fs, rotation, samples_per_turn=samples_per_turn
             )
-            yield from (signal[:, start : start + length] for start in starts[owners == index])
+            X[owners == index] = _windows_at(signal, starts[owners == index], length)
+        return X
 
     idle = recording.duration - sum(np.ptp(rotation.times) for rotation in found)
     first, last = np.round(seconds * fs).astype(np.int64)
     rpm = 60 * length / samples_per_turn / (seconds[1] - seconds[0])
     # Standstill has no angle, so it is counted in windows of `length` samples of time.
-    return Cut(windows(), first, last, rpm, max(0, int(idle * fs / length)))
+    n_standstill = max(0, int(idle * fs / length))
+    return Cut(windows, recording.signal.dtype, first, last, rpm, n_standstill)
+
+
+def _windows_at(signal: Array, starts: Array, length: int) -> Array:
+    """Return windows by channels by times: a view, where the starts are evenly spaced."""
+    every = sliding_window_view(signal, length, axis=1).swapaxes(0, 1)
+    steps = np.unique(np.diff(starts))
+    return every[starts[0] : starts[-1] + 1 : steps[0]] if len(steps) == 1 else every[starts]
 
 
 def _stated_rpm(recording: Recording) -> float:
@@ -121,7 +142,7 @@ def _rotations(recording: Recording) -> list[Rotation]:
         )
     rpm = _stated_rpm(recording)
     if not 0 < rpm < 30 * recording.fs:
-        raise ValueError("Sampling by shaft angle needs a tachometer or an rpm in its meta.")
+        raise ValueError("sampling by shaft angle needs a tachometer or an rpm in its meta.")
     return [Rotation(np.arange(max(2, int(recording.duration * rpm / 60) + 1)) * 60 / rpm)]
 
 

@@ -3,12 +3,11 @@
 from numbers import Integral
 
 import numpy as np
-from scipy.fft import rfft
-from scipy.signal import get_window
 
-from sklearn_bearing._utils.arrays import Array, segment_means
+from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.params import Interval
-from sklearn_bearing.features._base import ChannelFeatures, centred
+from sklearn_bearing.features._base import ChannelFeatures
+from sklearn_bearing.spectral import band_power
 
 
 class BandPower(ChannelFeatures):
@@ -46,9 +45,7 @@ class BandPower(ChannelFeatures):
         return [f"band{band}" for band in range(self.n_bands)]
 
     def _features(self, block: Array) -> Array:
-        taper = get_window("hann", block.shape[-1]).astype(block.dtype)
-        spectrum = rfft(centred(block) * taper, norm="forward")
-        power = segment_means(np.square(np.abs(spectrum), dtype=float), self.n_bands)
+        power = band_power(block, self.n_bands)
         mean = power.mean(axis=-1, keepdims=True) + 1e-200
         # The floor keeps an empty band from turning rounding errors into features.
         return 10 * np.log10((power / mean + 1e-10) * (1 if self.relative else mean))

@@ -1,0 +1,243 @@
+"""A classifier that refuses a recording which fits none of its labels."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn import get_config
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.metrics import accuracy_score
+from sklearn.utils import Tags, gen_batches, get_tags
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
+from sklearn.utils.validation import check_is_fitted
+
+from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.params import HasMethods, Interval, check_params
+from sklearn_bearing._utils.validation import check_windows
+from sklearn_bearing.classifiers._targets import encode_labels
+from sklearn_bearing.classifiers._verdict import Verdict, reach_verdict
+from sklearn_bearing.novelty import Departure, SpectrumNovelty
+
+# A pipeline holds each step's whole output, so a long recording goes through it in parts.
+_SAMPLES_AT_ONCE = 1 << 19
+
+
+class OpenSetClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
+    """Give a recording a classifier's label only if it is like that label's training recordings.
+
+    `judge` decides on a whole recording, and may refuse it. `predict` and `predict_proba` are
+    the classifier's own, window by window, and never refuse.
+
+    Parameters
+    ----------
+    estimator : classifier
+        Takes raw windows, as a recipe does. Wrap it in ``FrozenEstimator`` to keep it as fitted.
+    false_reject : float, default=0.05
+        The share of known recordings from a new condition that it aims to refuse by mistake.
+        A higher one refuses more unknown faults.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels.
+    estimator_ : classifier
+        The fitted copy of `estimator`.
+    novelty_ : SpectrumNovelty
+        What each label's recordings were like.
+
+    Examples
+    --------
+    >>> from sklearn_bearing import OpenSetClassifier
+    >>> from sklearn_bearing.datasets import cut_windows, make_recordings
+    >>> from sklearn_bearing.recipes import make_recipe
+    >>> *seen, new = make_recordings(faults=["normal", "outer"], severities=[3], random_state=0)
+    >>> windows, X = cut_windows(seen), cut_windows(new).X
+    >>> model = OpenSetClassifier(make_recipe("spectrum-lda"))
+    >>> model = model.fit(windows.X, windows.y, groups=windows.meta["recording"])
+    >>> model.judge(X).label, model.judge(10 * X).flags
+    ('outer', ('level',))
+    """
+
+    _parameter_constraints = {
+        "estimator": [HasMethods(["fit", "predict"])],
+        "false_reject": [Interval(Real, 0, 1, closed="neither")],
+    }
+    _saved_state = ("estimator_", "novelty_")
+    __metadata_request__fit = {"groups": True, "conditions": True}
+
+    def __init__(self, estimator: Any, false_reject: float = 0.05) -> None:
+        self.estimator = estimator
+        self.false_reject = false_reject
+
+    @classmethod
+    def from_fitted(cls, estimator: Any, novelty: SpectrumNovelty | None = None) -> Self:
+        """Join parts that are already fitted.
+
+        Parameters
+        ----------
+        estimator : classifier
+            Fitted on raw windows.
+        novelty : SpectrumNovelty, optional
+            If its labels are not the classifier's, any of them can vouch for a recording.
+            Without it, `judge` cannot tell what is unfamiliar.
+
+        Returns
+        -------
+        OpenSetClassifier
+        """
+        model = cls(clone(estimator))
+        model.estimator_, model.novelty_, model.classes_ = estimator, novelty, estimator.classes_
+        return model
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        conditions: ArrayLike | None = None,
+        **params: Any,
+    ) -> Self:
+        """Fit the classifier, and learn what each label's recordings are like.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
+            Windows, all in the same units.
+        y : array-like of shape (n_windows,)
+            Labels of any type.
+        groups : array-like of shape (n_windows,), optional
+            Each window's recording.
+        conditions : array-like of shape (n_windows,), optional
+            Each window's load or speed. The limits come from holding these out, or else groups.
+        **params
+            For the classifier's ``fit``.
+
+        Returns
+        -------
+        self
+        """
+        check_params(self)
+        windows = check_windows(self, X, reset=True)
+        classes, targets = encode_labels(self, windows, y)
+        labels = classes[targets]
+        novelty = SpectrumNovelty(self.false_reject).fit(windows, labels, groups, conditions)
+        self.estimator_ = clone(self.estimator).fit(windows, labels, **self._route("fit", params))
+        self.novelty_, self.classes_ = novelty, self.estimator_.classes_
+        return self
+
+    def predict_proba(self, X: ArrayLike, **params: Any) -> Array:
+        """Return the classifier's probabilities for each window, or else its votes.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
+            Windows of the shape seen in `fit`.
+        **params
+            For the classifier, such as each window's ``rpm``.
+
+        Returns
+        -------
+        ndarray of shape (n_windows, n_classes)
+        """
+        windows = self._check(X)
+        if not hasattr(self.estimator_, "predict_proba"):
+            return (self.predict(windows, **params)[:, np.newaxis] == self.classes_).astype(float)
+        return self.estimator_.predict_proba(windows, **self._route("predict_proba", params))
+
+    def predict(self, X: ArrayLike, **params: Any) -> Array:
+        """Return the classifier's label for each window; the arguments are `predict_proba`'s."""
+        windows = self._check(X)
+        return self.estimator_.predict(windows, **self._route("predict", params))
+
+    def score(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, **params: Any
+    ) -> float:
+        """Return the accuracy of `predict`, which is given `params`."""
+        return accuracy_score(y, self.predict(X, **params), sample_weight=sample_weight)
+
+    def judge(
+        self,
+        X: ArrayLike,
+        *,
+        ignore_level: bool = False,
+        probabilities: ArrayLike | None = None,
+        **params: Any,
+    ) -> Verdict:
+        """Label one recording, or say why it gets no label.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
+            The windows of that recording, in the units of training.
+        ignore_level : bool, default=False
+            For a recording whose level is lost, as in a normalised WAV. It is brought to the
+            level of the training recording of most similar shape. A fault that has only grown
+            louder then passes as it was.
+        probabilities : array-like of shape (n_windows, n_classes), optional
+            The result of `predict_proba`, if it is at hand.
+        **params
+            For the classifier: one value for all windows, or one each.
+
+        Returns
+        -------
+        Verdict
+        """
+        windows = self._check(X)
+        departure, gain = None, 1.0
+        if self.novelty_ is not None:
+            departure = self.novelty_.compare(windows)
+            if ignore_level:
+                gain = 10 ** (-float(departure.level_db[0, departure.shape.argmin()]) / 20)
+                departure = replace(departure, level=np.zeros_like(departure.level))
+            departure = self._by_class(departure, self.novelty_.labels_)
+        if probabilities is None:
+            probabilities = self._predict_in_parts(windows, gain, params)
+        means = np.mean(probabilities, axis=0, dtype=np.float64)
+        if not np.isfinite(means).all():
+            raise ValueError("the model gives no finite probability.")
+        return reach_verdict(self.classes_, means / means.sum(), departure)
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Say that `fit` takes groups and conditions, and that the rest goes to the classifier."""
+        mapping = MethodMapping().add(caller="score", callee="predict")
+        for method in ("fit", "predict", "predict_proba"):
+            mapping.add(caller=method, callee=method)
+        router = MetadataRouter(owner=type(self).__name__).add_self_request(self)
+        return router.add(estimator=self.estimator, method_mapping=mapping)
+
+    def _route(self, method: str, params: Mapping[str, Any]) -> Mapping[str, Any]:
+        if not (params and get_config()["enable_metadata_routing"]):
+            return params
+        return process_routing(self, method, **params).estimator[method]
+
+    def _check(self, X: ArrayLike) -> Array:
+        check_is_fitted(self)
+        if not hasattr(self, "window_shape_"):  # joined from parts, which check for themselves
+            return np.asarray(X)
+        return check_windows(self, X, reset=False)
+
+    def _predict_in_parts(self, windows: Array, gain: float, params: Mapping[str, Any]) -> Array:
+        parts = []
+        for rows in gen_batches(len(windows), max(1, _SAMPLES_AT_ONCE // windows[0].size)):
+            own = {k: np.asarray(v)[rows] if np.ndim(v) else v for k, v in params.items()}
+            parts.append(self.predict_proba(gain * windows[rows], **own))
+        return np.concatenate(parts)
+
+    def _by_class(self, departure: Departure, labels: Array) -> Departure:
+        """Give each class its own column, or else that of the likeliest training recording."""
+        if np.array_equal(labels, self.classes_):
+            return departure
+        fits = departure.novelty.min() <= 1
+        best = (departure.novelty if fits else departure.shape).argmin()
+        columns = np.full(len(self.classes_), best)
+        return Departure(**{name: each[:, columns] for name, each in vars(departure).items()})
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        if inner := get_tags(self.estimator).classifier_tags:
+            tags.classifier_tags.poor_score = inner.poor_score
+        return tags

@@ -1,0 +1,118 @@
+"""Weigh a classifier's probabilities against how familiar the recording is."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing.novelty import Departure
+
+# The best label must be this many times as probable as the next: 60 to 40.
+_LEAST_LEAD = 1.5
+_SIMILARITY_AT_LIMIT = 0.55
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The label of one recording, or why it has none.
+
+    Attributes
+    ----------
+    label : str, int or None
+        The class of the highest mean probability, or None if the recording is refused.
+    closest : str or int
+        The label, if there is one. Otherwise the likeliest class among those whose spectrum
+        fits, or else among all. It is a hint, not an answer.
+    confidence : float or None
+        The label's mean probability. It says how sure the model is, not how often it is right.
+    probabilities : dict
+        The mean probability of each class.
+    flags : tuple of str
+        Why it is refused: ``"unfamiliar"`` for its spectrum or impulsiveness, ``"level"``, or
+        ``"uncertain"`` where two labels are nearly as probable.
+    reason : str or None
+        The flags in words.
+    novelty : float or None
+        How far it is from the likeliest class's training recordings, as a multiple of the most
+        that is allowed.
+    similarity : float or None
+        How like that of `closest` its spectrum is at any gain, up to 1. Under 0.55 is unfamiliar.
+    level_db : float or None
+        Its level over that of the most similar training recording of `closest`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_bearing import OpenSetClassifier
+    >>> from sklearn_bearing.recipes import make_recipe
+    >>> noise = np.random.default_rng(0).normal(size=(20, 1025))
+    >>> X, y = np.r_[noise[:, 1:], np.diff(noise)], ["flat"] * 20 + ["rising"] * 20
+    >>> verdict = OpenSetClassifier(make_recipe("spectrum-lda")).fit(X, y).judge(10 * X[:20])
+    >>> verdict.label, verdict.closest, round(verdict.level_db)
+    (None, 'flat', 20)
+    """
+
+    label: Any
+    closest: Any
+    confidence: float | None
+    probabilities: dict[Any, float]
+    flags: tuple[str, ...] = ()
+    reason: str | None = None
+    novelty: float | None = None
+    similarity: float | None = None
+    level_db: float | None = None
+
+
+def reach_verdict(classes: Array, probabilities: Array, departure: Departure | None) -> Verdict:
+    """Accept the likeliest class, unless the recording is unlike it or another is as likely."""
+    labels = classes.tolist()
+    ranking = np.argsort(-probabilities, kind="stable")
+    best, second = ranking[:2]
+    closest, measures, objections = best, {}, {}
+    if departure is not None:
+        closest = next((each for each in ranking if departure.shape[0, each] <= 1), best)
+        measures = {
+            "novelty": float(departure.novelty[0, best]),
+            "similarity": float(_SIMILARITY_AT_LIMIT ** departure.shape[0, closest]),
+            "level_db": float(departure.level_db[0, closest]),
+        }
+        objections = _objections(departure, closest, labels[closest])
+    if not objections and closest != best:
+        objections["uncertain"] = (
+            f"The classifier reads {labels[best]}, but the spectrum is that of {labels[closest]}."
+        )
+    if not objections and probabilities[best] < _LEAST_LEAD * probabilities[second]:
+        objections["uncertain"] = (
+            f"{labels[best]} ({probabilities[best]:.0%}) and {labels[second]} "
+            f"({probabilities[second]:.0%}) are nearly as probable."
+        )
+    return Verdict(
+        label=None if objections else labels[best],
+        closest=labels[closest],
+        confidence=None if objections else float(probabilities[best]),
+        probabilities=dict(zip(labels, probabilities.tolist(), strict=True)),
+        flags=tuple(objections),
+        reason=" ".join(objections.values()) or None,
+        **measures,
+    )
+
+
+def _objections(departure: Departure, column: int, label: Any) -> dict[str, str]:
+    objections = {}
+    if departure.shape[0, column] > 1:
+        objections["unfamiliar"] = (
+            "The spectrum fits no label: another fault, machine, sensor position or condition?"
+        )
+    elif departure.impulsiveness[0, column] > 1:
+        objections["unfamiliar"] = (
+            f"The spectrum is that of {label}, but its impacts are not: another fault, or knocks?"
+        )
+    if departure.level[0, column] > 1:
+        level_db = departure.level_db[0, column]
+        side, cause = ("above", "a worse fault") if level_db > 0 else ("below", "a standstill")
+        objections["level"] = (
+            f"The level is {abs(level_db):.0f} dB {side} that of {label}: {cause}, other units "
+            "or another gain?"
+        )
+    return objections

@@ -1,0 +1,120 @@
+"""Bring recordings to one order of channels and one set of units."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from sklearn_bearing.io import Recording
+
+
+def align_recording(
+    recording: Recording, channels: Sequence[str], units: Sequence[str | None] | None = None
+) -> Recording:
+    """Put a recording's channels in a given order, by name, and convert its known units.
+
+    Names match whatever their case or unit, and whatever a record's own number in them, as in
+    ``X105_DE_time``. Channels are taken in their order only where there is nothing to compare:
+    one side has no names, or both have a lone channel with a number in its name, as MATLAB's
+    ``VarName5``. A channel whose unit is unknown is never rescaled.
+
+    Parameters
+    ----------
+    recording : Recording
+        It may have more channels than are wanted.
+    channels : sequence of str
+        The wanted names; ``"0"``, ``"1"`` and so on for channels that have none.
+    units : sequence of str, optional
+        The wanted unit of each, or None to leave one as it is.
+
+    Returns
+    -------
+    Recording
+
+    Raises
+    ------
+    ValueError
+        If a name does not match, or a unit is of another quantity.
+
+    Examples
+    --------
+    >>> from sklearn_bearing.datasets import align_recording
+    >>> from sklearn_bearing.io import Recording
+    >>> recording = Recording([[1, 2], [3, 4]], 1000, ("Y", "X"), units="mg")
+    >>> align_recording(recording, ["x", "y"], ["g", "g"]).signal
+    array([[0.003, 0.004],
+           [0.001, 0.002]])
+    """
+    chosen = _match_channels(recording, tuple(channels))
+    if units is None or chosen.units is None:
+        return chosen
+    return chosen.in_units([own and unit for own, unit in zip(chosen.units, units, strict=True)])
+
+
+@dataclass
+class Layout:
+    """The channels and units of a set: the first that any of its recordings states."""
+
+    channels: tuple[str, ...] = ()
+    units: tuple[str | None, ...] | None = None
+    _without_units: dict[int, str] = field(default_factory=dict)
+    _converted: set[int] = field(default_factory=set)
+
+    def align(self, recording: Recording, name: str) -> Recording:
+        """Align the next recording of the set."""
+        if self.channels and len(recording.channels) != len(self.channels):
+            raise ValueError(
+                f"it has {len(recording.channels)} channels, but the first recording has "
+                f"{len(self.channels)}. Choose among them with a `channel` column in the manifest."
+            )
+        if _is_unnamed(self.channels):
+            self.channels = recording.channels
+        chosen = align_recording(recording, self.channels)
+        if chosen.units is not None:
+            so_far = self.units or chosen.units
+            self.units = tuple(a or b for a, b in zip(so_far, chosen.units, strict=True))
+        self._check_units(chosen, name)
+        return align_recording(chosen, chosen.channels, self.units)
+
+    def _check_units(self, recording: Recording, name: str) -> None:
+        """Refuse a recording with no unit in a set that has several: it could be in either."""
+        for row, unit in enumerate(recording.units or [None] * len(self.channels)):
+            if unit is None:
+                self._without_units[row] = name
+            elif self.units and unit != self.units[row]:
+                self._converted.add(row)
+            if row in self._converted and row in self._without_units:
+                raise ValueError(
+                    f"the recordings differ in their units, and {self._without_units[row]} "
+                    "states none. Give them in a `units` column in the manifest."
+                )
+
+
+def _match_channels(recording: Recording, wanted: tuple[str, ...]) -> Recording:
+    names = recording.channels
+    if _is_unnamed(names) or _is_unnamed(wanted):
+        if len(names) != len(wanted):
+            raise ValueError(
+                f"it has the channels {', '.join(names)}, where {len(wanted)} must be read. "
+                "Choose with channel (--channel)."
+            )
+        return recording
+    try:
+        return recording.select(wanted)
+    except ValueError as error:
+        if len(names) == len(wanted) == 1 and all(re.search(r"\d", n) for n in names + wanted):
+            return recording
+        plain, plain_wanted = _without_numbers(names), _without_numbers(wanted)
+        if len(set(plain)) == len(plain) and set(plain_wanted) <= set(plain):
+            return replace(recording, channels=plain).select(plain_wanted)
+        raise ValueError(
+            f"it {error} If one of them is that sensor, choose it with channel (--channel)."
+        ) from error
+
+
+def _is_unnamed(channels: tuple[str, ...]) -> bool:
+    return channels == tuple(map(str, range(len(channels))))
+
+
+def _without_numbers(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Drop numbers of three digits or more, which count records and not sensors."""
+    return tuple(re.sub(r"\d{3,}", "", name) for name in names)

@@ -1,0 +1,90 @@
+"""How far a recording is from others, and how far it may be.
+
+Distances come in threes, all in dB: the spectrum's shape, the level, and the kurtosis.
+"""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from scipy.special import ndtri
+
+from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing.novelty._profile import mean_level
+
+# Differences under these come from remounting a sensor, however well the training set repeats.
+RESOLUTION = np.array([1.0, 2.0, 1.0])
+# What a new load or speed does on test rigs: the typical distance, and the spread of its log.
+# It counts as a few recordings, so it decides only where there are few to hold out.
+_USUAL = np.array([2.5, 3.0, 1.5])
+_USUAL_SPREAD = np.array([0.2, 0.4, 0.4])
+_USUAL_WEIGHT = 4
+# All labels together count as this many of a label's own recordings.
+_POOLED_WEIGHT = 3
+
+
+def shape_distances(profiles: Array, references: Array) -> Array:
+    """Return the standard deviation of each pair's difference in levels, in its worst channel."""
+    shapes, known = (_shapes(each) for each in (profiles, references))
+    by_channel = [cdist(ours, theirs) for ours, theirs in zip(shapes, known, strict=True)]
+    return np.max(by_channel, axis=0) / np.sqrt(shapes.shape[-1])
+
+
+def overall_levels(profiles: Array) -> Array:
+    """Return each channel's level over all bands."""
+    return mean_level(profiles[..., :-1], axis=-1)
+
+
+def distances(profiles: Array, references: Array, allowed: Array | bool = True) -> Array:
+    """Measure each profile against the references that `allowed` marks for it.
+
+    The shape is compared with the nearest reference. Level and kurtosis count only by how far
+    they lie outside the references' range, since both vary smoothly between conditions.
+    """
+    allowed = np.broadcast_to(allowed, (len(profiles), len(references)))
+    shape = shape_distances(profiles, references).min(axis=1, where=allowed, initial=np.inf)
+    level = _outside(overall_levels(profiles), overall_levels(references), allowed)
+    kurtosis = _outside(profiles[..., -1], references[..., -1], allowed)
+    return np.column_stack([shape, level, kurtosis])
+
+
+def held_out_distances(profiles: Array, conditions: Array) -> Array:
+    """Measure each recording against those of other conditions, or else against all the others."""
+    if len(profiles) == 1:
+        return np.empty((0, len(RESOLUTION)))
+    is_other = conditions[:, np.newaxis] != conditions
+    allowed = is_other if is_other.any() else ~np.eye(len(profiles), dtype=bool)
+    return distances(profiles, profiles, allowed)
+
+
+def limits(held_out: list[Array], false_reject: float) -> Array:
+    """Turn each label's held-out distances into its three limits.
+
+    A few recordings have no 95th percentile, so the distances are taken as log-normal. The
+    spread is shared, and a label's centre leans on that of all labels.
+    """
+    by_label = [np.log(np.hypot(each, RESOLUTION)) for each in held_out]
+    logs = np.concatenate(by_label)
+    pooled = _lean(logs, np.log(_USUAL), _USUAL_WEIGHT)
+    spread = np.sqrt(_lean((logs - pooled) ** 2, _USUAL_SPREAD**2, _USUAL_WEIGHT))
+    centres = np.array([_lean(each, pooled, _POOLED_WEIGHT) for each in by_label])
+    # Any of the three refuses, so each gets a third of the allowance.
+    margin = ndtri(1 - false_reject / len(RESOLUTION))
+    return np.exp(centres + margin * spread)
+
+
+def _lean(values: Array, prior: Array, weight: float) -> Array:
+    return (values.sum(axis=0) + weight * prior) / (len(values) + weight)
+
+
+def _shapes(profiles: Array) -> Array:
+    """Return the levels about their mean, which takes the gain with it, channel by channel."""
+    levels = profiles[..., :-1].swapaxes(0, 1)
+    return levels - levels.mean(axis=-1, keepdims=True)
+
+
+def _outside(values: Array, known: Array, allowed: Array) -> Array:
+    """Return the worst channel's distance from the known range. What is not known counts as 0."""
+    above = values[:, np.newaxis] - known
+    usable = allowed[..., np.newaxis]
+    over_all = above.min(axis=1, where=usable, initial=np.inf)
+    under_all = (-above).min(axis=1, where=usable, initial=np.inf)
+    return np.fmax(np.maximum(over_all, under_all), 0).max(axis=1)
