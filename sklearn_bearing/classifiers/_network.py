@@ -22,7 +22,7 @@ from torch import Tensor, nn
 
 from sklearn_bearing._utils.arrays import Array, with_channel_axis
 from sklearn_bearing._utils.blocks import map_blocks
-from sklearn_bearing._utils.params import Interval, StrOptions, check_params
+from sklearn_bearing._utils.params import Interval, StrOptions, check_params, validate_params
 from sklearn_bearing._utils.random import Seed, Stream, make_generator
 from sklearn_bearing._utils.validation import check_windows
 from sklearn_bearing.augmentation import Augmenter, RandomApply, make_auto_augmenter
@@ -38,7 +38,12 @@ from sklearn_bearing.classifiers._targets import (
     last_of_each_class,
     row_weights,
 )
-from sklearn_bearing.classifiers._torch_state import measure_batch_norm, seeded, training_threads
+from sklearn_bearing.classifiers._torch_state import (
+    batch_norms,
+    measure_batch_norm,
+    seeded,
+    training_threads,
+)
 from sklearn_bearing.classifiers._trainer import Objective, Trainer
 
 _HISTORY = {
@@ -211,6 +216,14 @@ class NetworkClassifier(ProbabilisticClassifier):
         self._keep(net)
         return self
 
+    @validate_params(
+        {
+            "max_epochs": [Interval(Integral, 1, None, closed="left")],
+            "lr": [Interval(Real, 0, None, closed="neither"), None],
+            "batch_size": [Interval(Integral, 1, None, closed="left"), None],
+        },
+        prefer_skip_nested_validation=True,
+    )
     def fine_tune(
         self,
         X: ArrayLike,
@@ -218,6 +231,7 @@ class NetworkClassifier(ProbabilisticClassifier):
         *,
         max_epochs: int = 30,
         lr: float | None = None,
+        batch_size: int | None = None,
         X_unlabelled: ArrayLike | None = None,
         penalty: nn.Module | None = None,
     ) -> Self:
@@ -229,14 +243,15 @@ class NetworkClassifier(ProbabilisticClassifier):
         Parameters
         ----------
         X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
-            Windows of the shape seen in `fit`. A class that they lack is slowly forgotten: add
-            some training windows of it.
+            Windows of the shape seen in `fit`.
         y : array-like of shape (n_windows,)
-            Labels among ``classes_``.
+            Their labels. Each of ``classes_`` needs a window, or it would be forgotten.
         max_epochs : int, default=30
             Passes over the windows.
         lr : float, optional
             Highest learning rate. The default is a tenth of the classifier's.
+        batch_size : int, optional
+            Most windows in a batch. The default is the classifier's.
         X_unlabelled : array-like, optional
             Windows without labels, which join the batches for `penalty` to read.
         penalty : torch.nn.Module, optional
@@ -251,20 +266,20 @@ class NetworkClassifier(ProbabilisticClassifier):
         targets = encode_known_labels(self.classes_, windows, y)
         if (X_unlabelled is None) != (penalty is None):
             raise ValueError("X_unlabelled and penalty need each other: give both or neither.")
-        present, indices = np.unique(targets, return_inverse=True)
-        weights = row_weights(self.classes_[present], indices, self.class_weight, None)
+        weights = row_weights(self.classes_, targets, self.class_weight, None)
         if X_unlabelled is not None:
             new = self._check(X_unlabelled)
             windows = np.concatenate([with_channel_axis(windows), with_channel_axis(new)])
             targets = np.append(targets, np.full(len(new), UNLABELLED))
             weights = np.pad(weights * len(windows) / len(weights), (0, len(new)))
         rng = make_generator(self.random_state, Stream.TRAINING)
+        train = self._rows(windows, targets, weights, rng, batch_size)
 
         with self._training(int(rng.integers(2**31))):
             rate = self.lr / 10 if lr is None else lr
             net = self._make_net(deepcopy(self.net_.module_), rate, penalty)
             net.keeps_batch_norm = True
-            self._train(net, self._rows(windows, targets, weights, rng), None, max_epochs)
+            self._train(net, train, None, max_epochs)
         self._keep(net)
         return self
 
@@ -316,6 +331,8 @@ class NetworkClassifier(ProbabilisticClassifier):
         windows = self._check(X)
         if len(windows) < 2:
             raise ValueError("Adapting batch norm takes at least 2 windows.")
+        if not batch_norms(self.net_.module_):
+            raise ValueError("AdaBN adapts batch-norm layers, and this network has none.")
         # Strided batches mix the classes of rows that come sorted.
         n_batches = -(-len(windows) // 256)
         batches = (
@@ -437,11 +454,16 @@ class NetworkClassifier(ProbabilisticClassifier):
         return train, self._rows(windows[held], targets[held], weights[held], rng=None)
 
     def _rows(
-        self, windows: Array, targets: Array, weights: Array, rng: np.random.Generator | None
+        self,
+        windows: Array,
+        targets: Array,
+        weights: Array,
+        rng: np.random.Generator | None,
+        batch_size: int | None = None,
     ) -> Rows:
         """Scale the windows. With `rng` they are for training, and so shuffled and augmented."""
         scaled = self._apply(lambda x: x, windows, "cpu")
-        size = self.batch_size
+        size = batch_size or self.batch_size
         if isinstance(size, str):
             size = int(np.clip(len(windows) // 30, 16, 128))
         augmenter = None

@@ -29,7 +29,7 @@ def encode_labels(estimator: BaseEstimator, X: Array, y: ArrayLike | None) -> tu
 
 
 def encode_known_labels(classes: Array, X: Array, y: ArrayLike) -> Array:
-    """Return each row's index among the `classes` of a fitted classifier."""
+    """Return each row's index among the `classes` of a fitted classifier, which all appear."""
     labels = column_or_1d(y, warn=True)
     check_consistent_length(X, labels)
     index_of = {label: index for index, label in enumerate(classes.tolist())}
@@ -37,6 +37,11 @@ def encode_known_labels(classes: Array, X: Array, y: ArrayLike) -> Array:
         raise ValueError(
             f"y holds {sorted(unknown, key=str)}, but the model knows only {classes.tolist()}. "
             "To add a class, fit it again."
+        )
+    if missing := set(index_of) - set(labels.tolist()):
+        raise ValueError(
+            f"y lacks {sorted(missing, key=str)}, which the model would forget. Add some of the "
+            "training windows of each."
         )
     return np.array([index_of[label] for label in labels.tolist()])
 

@@ -1,0 +1,5 @@
+"""Carry a classifier over to a new load, speed or machine."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
