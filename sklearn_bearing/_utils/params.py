@@ -1,5 +1,8 @@
 """Parameter checks. This is the one file that imports private scikit-learn names."""
 
+from functools import lru_cache
+from typing import Any
+
 from sklearn.base import BaseEstimator
 from sklearn.utils._param_validation import (
     HasMethods,
@@ -11,10 +14,20 @@ from sklearn.utils._param_validation import (
 
 __all__ = ["HasMethods", "Interval", "StrOptions", "check_params", "validate_params"]
 
+PLAIN_TYPES = {bool, int, float, str, type(None)}
+
 
 def check_params(estimator: BaseEstimator) -> None:
     """Hold an estimator's parameters to its ``_parameter_constraints`` table."""
-    # Not get_params, which inspects the constructor's signature on every call.
-    validate_parameter_constraints(
-        estimator._parameter_constraints, vars(estimator), type(estimator).__name__
-    )
+    table = estimator._parameter_constraints
+    params = {name: value for name, value in vars(estimator).items() if name in table}
+    # A call on one window would spend a sixth of its time checking the same few numbers again.
+    is_plain = PLAIN_TYPES.issuperset(map(type, params.values()))
+    (_check_once if is_plain else _check)(type(estimator), **params)
+
+
+def _check(cls: type[BaseEstimator], /, **params: Any) -> None:
+    validate_parameter_constraints(cls._parameter_constraints, params, cls.__name__)
+
+
+_check_once = lru_cache(typed=True)(_check)

@@ -1,4 +1,4 @@
-"""Variational and empirical mode decomposition."""
+"""Variational and empirical mode decomposition, and EMD's noise-assisted ensembles."""
 
 import lazy_loader
 

@@ -1,3 +1,7 @@
+from ._ceemdan import CEEMDANTransformer as CEEMDANTransformer
+from ._ceemdan import ceemdan as ceemdan
+from ._eemd import EEMDTransformer as EEMDTransformer
+from ._eemd import eemd as eemd
 from ._emd import EMDTransformer as EMDTransformer
 from ._emd import emd as emd
 from ._union import ChannelUnion as ChannelUnion

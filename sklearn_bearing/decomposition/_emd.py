@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.params import Interval, StrOptions
 from sklearn_bearing.decomposition import _emd_kernel, _reference
-from sklearn_bearing.decomposition._base import Decomposer, Solution, as_one_window
+from sklearn_bearing.decomposition._base import Decomposer, Solution
 
 
 class EMDTransformer(Decomposer):
@@ -66,9 +66,9 @@ class EMDTransformer(Decomposer):
         self.solver = solver
         self.n_jobs = n_jobs
 
-    def _solve(self, signals: Array, modes: Array) -> Solution:
+    def _solve(self, signals: Array, scales: Array, modes: Array) -> Solution:
         solve = _reference.solve_with_pyemd if self.solver == "pyemd" else _emd_kernel.solve
-        return Solution(solve(signals, modes, n_modes=self.n_modes, n_sifts=self.n_sifts))
+        return Solution(solve(signals, scales, modes, n_modes=self.n_modes, n_sifts=self.n_sifts))
 
 
 def emd(
@@ -104,4 +104,4 @@ def emd(
     transformer = EMDTransformer(
         n_modes, n_sifts=n_sifts, include_residual=include_residual, solver=solver
     )
-    return transformer.fit_transform(as_one_window(signal))[0]
+    return transformer._split_one(signal)[0]

@@ -1,9 +1,13 @@
-"""Sifting, in float64. Nothing is allocated inside the loop over sifts.
+"""Sifting. Nothing is allocated inside the loop over sifts.
+
+It runs in float64 for any input: one extremum that rounding moves changes every later IMF.
 
 Maxima and minima alternate, so one list of knots holds both envelopes: a knot's neighbours on
 its own envelope stand two entries away. Computed indices are unsigned in the hot loops, where
 numba would otherwise test each for being negative.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -20,99 +24,128 @@ EXTREMA_PER_EXCEPTION = 100
 NEGLIGIBLE_POWER = 1e-20
 # Mirror images at each end: two per envelope.
 N_MIRRORED = 4
+# Rows of an elimination whose product is sure to stay within the range of float64.
+ROWS_IN_RANGE = 32
+# Samples of an envelope that the processor draws in one step, and the most drawn in excess.
+LANES = 8
+OVERRUN = 64
 
 
-def solve(signals: Array, modes: Array, *, n_modes: int, n_sifts: int | None) -> Array:
-    """Fill ``modes[:, :n_modes]`` with IMFs, and return whether each signal met the stop rule."""
-    n_signals, n_times = signals.shape
-    rest, imf = np.empty((2, n_times))
-    scratch = (
-        np.empty(n_times, np.int64),
-        np.empty(n_times, np.uint8),
-        np.empty((9, n_times + 2 * N_MIRRORED)),
-    )
-    limit = int(n_sifts or MAX_SIFTS)
-    converged = np.ones(n_signals, bool)
-    for row in range(n_signals):
-        rest[:] = signals[row]
-        for k in range(n_modes):
-            sifts = _extract_imf(rest, imf, limit, n_sifts is None, *scratch)
-            if sifts == 0:
-                modes[row, k:n_modes] = 0
-                break
-            modes[row, k] = imf
-            if n_sifts is None and sifts == limit:
-                converged[row] = False
+def solve(
+    signals: Array, scales: Array, modes: Array, *, n_modes: int, n_sifts: int | None
+) -> Array:
+    """Fill ``modes[:, :n_modes]`` with IMFs times `scales`. Return who met the stop rule."""
+    converged = np.ones(len(signals), bool)
+    for k, (imfs, met_rule) in enumerate(sift(signals, n_modes, n_sifts)):
+        np.multiply(imfs, scales[:, np.newaxis], out=modes[:, k])
+        converged &= met_rule
     return converged
 
 
+def sift(signals: Array, n_modes: int, n_sifts: int | None) -> Iterator[tuple[Array, Array]]:
+    """Yield every signal's next IMF, in one array that is reused, and who met the stop rule.
+
+    `signals` is ``(n_signals, n_times)`` and may be overwritten.
+    """
+    rests = np.ascontiguousarray(signals, np.float64)
+    imfs = np.empty_like(rests)
+    use_rule = n_sifts is None
+    limit = int(n_sifts or MAX_SIFTS)
+    for _ in range(n_modes):
+        sifts = _extract_imfs(rests, imfs, limit, use_rule)
+        yield imfs, (sifts < limit) | (not use_rule)
+
+
 @jit
-def _extract_imf(
-    rest: Array, imf: Array, limit: int, use_rule: bool, extrema: Array, starts: Array, table: Array
-) -> int:
-    """Move the first IMF of `rest` to `imf`. Return the number of sifts, or 0 for a trend."""
-    energy = 0.0
-    for i in range(len(rest)):
-        imf[i] = rest[i]
-        energy += rest[i] * rest[i]
-    if energy < NEGLIGIBLE_POWER * len(rest):
-        return 0
-    settled, sifts = False, 0
-    while sifts < limit:
-        found = extrema[: _find_extrema(imf, extrema)]
-        if len(found) < 3:
-            return 0
-        balanced = use_rule and _is_balanced(imf, found)
-        if settled and balanced:
-            break
-        times, values = _place_knots(imf, found, table[7], table[8])
-        _solve_slopes(times, values, table)
-        _add_envelopes(times, values, table)
-        envelopes = table[0]
-        _evaluate(times, table[3:], starts, envelopes)
-        energy = removed = 0.0
-        for i in range(len(imf)):
-            mean = envelopes[i] / 2
-            energy += imf[i] * imf[i]
-            removed += mean * mean
-            imf[i] -= mean
-        settled = balanced and removed < ENERGY_SHARE * energy
-        sifts += 1
-    for i in range(len(rest)):
-        rest[i] -= imf[i]
+def _extract_imfs(rests: Array, imfs: Array, limit: int, use_rule: bool) -> Array:
+    """Move the first IMF of each row of `rests` to `imfs`, and return the sifts that each took."""
+    n_signals, n_times = rests.shape
+    most_knots = n_times + 2 * N_MIRRORED
+    is_turn = np.empty(n_times, np.uint8)
+    all_extrema = np.empty(n_times, np.int64)
+    knots = np.empty((2, most_knots))
+    system = np.empty((4, most_knots))
+    envelopes = np.empty((2, 3 * n_times + OVERRUN))  # The signal between its mirror images.
+    sifts = np.empty(n_signals, np.int64)
+
+    for row in range(n_signals):
+        rest, imf = rests[row], imfs[row]
+        exists = _copy_and_square(rest, imf) >= NEGLIGIBLE_POWER * n_times
+        is_settled = False
+        sifts[row] = 0
+        while exists and sifts[row] < limit:
+            extrema = all_extrema[: _find_extrema(imf, is_turn, all_extrema)]
+            exists = len(extrema) >= 3
+            is_balanced = exists and use_rule and _is_balanced(imf, extrema)
+            if not exists or (is_settled and is_balanced):
+                break
+            times, values = _place_knots(imf, extrema, knots)
+            _write_equations(times, values, system)
+            _solve_equations(system, len(times))
+            _draw_envelopes(times, values, system, envelopes, n_times)
+            removed_share = _subtract_mean(envelopes, imf)
+            is_settled = is_balanced and removed_share < ENERGY_SHARE
+            sifts[row] += 1
+        for i in range(n_times):
+            imf[i] = imf[i] if exists else 0.0
+            rest[i] -= imf[i]
     return sifts
 
 
 @jit
-def _find_extrema(x: Array, extrema: Array) -> int:
+def _copy_and_square(source: Array, copy: Array) -> float:
+    """Copy a signal, and return its energy."""
+    energy = 0.0
+    for i in range(len(source)):
+        copy[i] = source[i]
+        energy += source[i] * source[i]
+    return energy
+
+
+@jit
+def _subtract_mean(envelopes: Array, x: Array) -> float:
+    """Subtract the envelopes' mean from `x`, and return its energy over that which `x` had."""
+    energy = removed = 0.0
+    for i in range(len(x)):
+        mean = (envelopes[0, len(x) + i] + envelopes[1, len(x) + i]) / 2
+        energy += x[i] * x[i]
+        removed += mean * mean
+        x[i] -= mean
+    return removed / energy
+
+
+@jit
+def _find_extrema(x: Array, is_turn: Array, extrema: Array) -> int:
     """List the extrema without branching on the slope, and return their number."""
-    # First a flag per sample, in a loop that vectorises; the list then overwrites the flags.
     n_flat = 0
     for i in range(len(x) - 2):
         bend = (x[i + 1] - x[i]) * (x[i + 2] - x[i + 1])
-        extrema[i] = bend < 0
+        is_turn[i] = bend < 0
         n_flat += bend == 0
     if n_flat:
         return _find_extrema_of_runs(x, extrema)
+    # Every sample is written down, and only an extremum is kept from being overwritten.
     count = np.uint64(0)
     for i in range(len(x) - 2):
-        turns = np.uint64(extrema[i])
         extrema[count] = i + 1
-        count += turns
+        count += is_turn[i]
     return int(np.int64(count))
 
 
 @jit
 def _find_extrema_of_runs(x: Array, extrema: Array) -> int:
     """List the extrema of a signal with flat runs, each of which counts once, at its middle."""
-    count = start = 0
-    for i in range(len(x) - 1):
-        if x[i + 1] != x[i]:
-            if start > 0 and (x[i] > x[start - 1]) == (x[i] > x[i + 1]):
-                # Round the middle to even, so that neither side is favoured.
-                extrema[count] = (start + i + ((start + i) >> 1 & 1)) >> 1
-                count += 1
-            start = i + 1
+    count = first = 0
+    for last in range(len(x) - 1):
+        if x[last + 1] == x[last]:
+            continue
+        is_above_previous = x[last] > x[first - 1]
+        is_above_next = x[last] > x[last + 1]
+        if first > 0 and is_above_previous == is_above_next:
+            # Halves round to even, so that neither side is favoured.
+            extrema[count] = np.rint((first + last) / 2)
+            count += 1
+        first = last + 1
     return count
 
 
@@ -128,122 +161,142 @@ def _is_balanced(x: Array, extrema: Array) -> bool:
 
 
 @jit
-def _choose_mirror(x: Array, inward: Array, end: int) -> tuple[int, int]:
-    """Return where to mirror at one end, and the first entry of `inward` to be mirrored.
+def _place_knots(x: Array, extrema: Array, knots: Array) -> tuple[Array, Array]:
+    """Return the times and values of the extrema, with their mirror images at each end."""
+    times, values = knots[0], knots[1]
+    for j in range(len(extrema)):
+        times[N_MIRRORED + j] = extrema[j]
+        values[N_MIRRORED + j] = x[np.uint64(extrema[j])]
+    first, last = N_MIRRORED, N_MIRRORED + len(extrema) - 1
+    first -= _mirror(x, knots, first, len(extrema), np.int64(1))
+    last += _mirror(x, knots, last, len(extrema), np.int64(-1))
+    return times[first : last + 1], values[first : last + 1]
 
-    Entry -1 is the end sample, which counts as an extremum if it overshoots the second one.
+
+@jit
+def _mirror(x: Array, knots: Array, outer: int, n_extrema: int, inward: int) -> int:
+    """Write mirror images beyond the knot `outer`, by Rilling's rules. Return their number.
+
+    `inward` is the step from `outer` to the next extremum: 1 at the start, and -1 at the end.
     """
-    nearest, second = inward[0], inward[1]
-    if (x[end] - x[second]) * (x[nearest] - x[second]) <= 0:
-        return end, -1
-    # Both envelopes must reach past the end, so the shorter reach decides.
-    shorter = inward[N_MIRRORED - 1 if len(inward) > N_MIRRORED else len(inward) - 2]
-    if (shorter - nearest) ** 2 >= (nearest - end) ** 2:
-        return nearest, 1
-    return end, 0
+    times, values = knots[0], knots[1]
+    end = 0 if inward > 0 else len(x) - 1
+    second = outer + inward
+    # Both envelopes must reach past the end, so the one with the shorter reach decides.
+    shorter = outer + inward * (N_MIRRORED - 1 if n_extrema > N_MIRRORED else n_extrema - 2)
+    end_overshoots = (x[end] - values[second]) * (values[outer] - values[second]) <= 0
+    reaches_end = abs(times[shorter] - times[outer]) >= abs(times[outer] - end)
+
+    if end_overshoots:
+        # The end sample counts as one more extremum, and is the axis.
+        axis = outer - inward
+        times[axis], values[axis] = end, x[end]
+        return 1 + _reflect(knots, axis, min(n_extrema, N_MIRRORED - 1), inward)
+    if reaches_end:
+        return _reflect(knots, outer, min(n_extrema - 1, N_MIRRORED), inward)
+    # About the end sample, an extremum would stand beside its own image. Swapping the images in
+    # pairs keeps the envelopes alternating.
+    n_images = min(n_extrema - n_extrema % 2, N_MIRRORED)
+    for image in range(n_images):
+        partner = image + 1 if image % 2 == 0 else image - 1
+        source, target = outer + inward * partner, outer - inward * (image + 1)
+        times[target], values[target] = 2 * end - times[source], values[source]
+    return n_images
 
 
 @jit
-def _place_knots(x: Array, extrema: Array, times: Array, values: Array) -> tuple[Array, Array]:
-    """Write the extrema and their mirror images at each end, and return what was written."""
-    n_extrema, count = len(extrema), 0
-    for side in range(2):
-        inward = extrema[:: -1 if side else 1]
-        axis, first = _choose_mirror(x, inward, side * (len(x) - 1))
-        # Mirrored from entry 0, an extremum would follow its own image: swapping the images in
-        # pairs keeps the envelopes alternating.
-        swap = 1 if first == 0 else 0
-        n_images = (n_extrema - first) & ~swap if n_extrema - first < N_MIRRORED else N_MIRRORED
-        for image in range(n_images):
-            entry = first + ((image if side else n_images - 1 - image) ^ swap)
-            source = inward[entry] if entry >= 0 else axis
-            times[count], values[count] = 2 * axis - source, x[source]
-            count += 1
-        if side == 0:
-            for j in range(n_extrema):
-                times[np.uint64(count + j)] = extrema[j]
-                values[np.uint64(count + j)] = x[np.uint64(extrema[j])]
-            count += n_extrema
-    return times[:count], values[:count]
+def _reflect(knots: Array, axis: int, n_images: int, inward: int) -> int:
+    """Mirror the `n_images` knots next to the knot `axis` about it, and return `n_images`."""
+    times, values = knots[0], knots[1]
+    for distance in range(1, n_images + 1):
+        source, target = axis + inward * distance, axis - inward * distance
+        times[target], values[target] = 2 * times[axis] - times[source], values[source]
+    return n_images
 
 
 @jit
-def _solve_slopes(times: Array, values: Array, table: Array) -> None:
-    """Leave in ``table[0]`` the slopes of both not-a-knot splines at their knots."""
-    right, lower, diagonal, upper = table[0], table[1], table[2], table[3]
+def _write_equations(times: Array, values: Array, system: Array) -> None:
+    """Write the equations for the slopes of both not-a-knot splines at their knots.
+
+    Row ``j`` reads ``lower * slope[j - 2] + diagonal * slope[j] + upper * slope[j + 2] = right``.
+    """
+    lower, diagonal, upper, right = system[0], system[1], system[2], system[3]
     n_knots = len(times)
+    # The curvature is continuous at each inner knot.
     for j in range(n_knots - 4):
         before, after = times[j + 2] - times[j], times[j + 4] - times[j + 2]
         rise_before, rise_after = values[j + 2] - values[j], values[j + 4] - values[j + 2]
-        lower[j + 2], diagonal[j + 2], upper[j + 2] = after, 2 * (before + after), before
-        right[j + 2] = (
-            3 * (after * after * rise_before + before * before * rise_after) / (before * after)
-        )
-    for corner in range(4):
-        side = corner // 2
-        j, step = (n_knots - 4 + corner, -2) if side else (corner, 2)
-        near, far = times[j + step] - times[j], times[j + 2 * step] - times[j + step]
-        chord = (values[j + step] - values[j]) / near
-        next_chord = (values[j + 2 * step] - values[j + step]) / far
-        own, other = far, near + far
-        total = ((near + 2 * other) * far * chord + near * near * next_chord) / other
-        if not 0 <= j + 3 * step < n_knots:  # Three knots are too few: the spline is natural.
-            own, other, total = 2.0, 1.0, 3 * chord
-        lower[j], diagonal[j], upper[j], right[j] = side * other, own, (1 - side) * other, total
-
-    # Each row is eliminated with the one two before it. Its new `upper` is carried as a
-    # fraction, so that the next row need not wait for a division.
-    top_1 = top_2 = right_1 = right_2 = 0.0
-    bottom_1 = bottom_2 = 1.0
-    for j in range(n_knots):
-        top, bottom = upper[j] * bottom_2, diagonal[j] * bottom_2 - lower[j] * top_2
-        inverse_pivot = bottom_2 / bottom
-        if bottom > 1e200:
-            top, bottom = top / bottom, 1.0
-        top_1, top_2, bottom_1, bottom_2 = top, top_1, bottom, bottom_1
-        right_1, right_2 = (right[j] - lower[j] * right_2) * inverse_pivot, right_1
-        upper[j] *= inverse_pivot
-        right[j] = right_1
-    for back in range(1, n_knots + 1):
-        i = np.uint64(n_knots - back)
-        right_1, right_2 = right[i] - upper[i] * right_2, right_1
-        right[i] = right_1
+        weighted_rise = after * after * rise_before + before * before * rise_after
+        lower[j + 2] = after
+        diagonal[j + 2] = 2 * (before + after)
+        upper[j + 2] = before
+        right[j + 2] = 3 * weighted_rise / (before * after)
+    # At each end of each spline, the last two pieces are one cubic.
+    for j, inward in ((0, 2), (1, 2), (n_knots - 2, -2), (n_knots - 1, -2)):
+        second, third, fourth = j + inward, j + 2 * inward, j + 3 * inward
+        near = times[second] - times[j]
+        chord = (values[second] - values[j]) / near
+        if 0 <= fourth < n_knots:
+            far = times[third] - times[second]
+            far_chord = (values[third] - values[second]) / far
+            diagonal[j], neighbour = far, near + far
+            right[j] = ((3 * near + 2 * far) * far * chord + near * near * far_chord) / neighbour
+        else:  # Three knots are too few, so this spline is natural.
+            diagonal[j], neighbour, right[j] = 2.0, 1.0, 3 * chord
+        lower[j], upper[j] = (0.0, neighbour) if inward > 0 else (neighbour, 0.0)
 
 
 @jit
-def _add_envelopes(times: Array, values: Array, table: Array) -> None:
-    """Write to ``table[3:7]`` the cubic that the envelopes sum to from each knot to the next."""
-    slopes, square, cube = table[0], table[1], table[2]
-    for j in range(len(times) - 2):
-        inverse = 1 / (times[j + 2] - times[j])
-        chord = (values[j + 2] - values[j]) * inverse
-        bend = (slopes[j] + slopes[j + 2] - 2 * chord) * inverse
-        square[j] = (chord - slopes[j]) * inverse - bend
-        cube[j] = bend * inverse
-    # Two loops, as one with four outputs does not vectorise.
-    for j in range(len(times) - 3):
-        s = times[j + 1] - times[j]
-        other = values[j] + s * (slopes[j] + s * (square[j] + s * cube[j]))
-        table[3, j + 1] = values[j + 1] + other
-        table[4, j + 1] = slopes[j + 1] + slopes[j] + s * (2 * square[j] + 3 * s * cube[j])
-    for j in range(len(times) - 3):
-        table[5, j + 1] = square[j + 1] + square[j] + 3 * (times[j + 1] - times[j]) * cube[j]
-        table[6, j + 1] = cube[j + 1] + cube[j]
+def _solve_equations(system: Array, n_rows: int) -> None:
+    """Replace ``right`` by the slopes, by Gaussian elimination."""
+    lower, diagonal, upper, right = system[0], system[1], system[2], system[3]
+    # Rows are cross-multiplied, so that none waits for a division, and scaled back now and then.
+    one_back = two_back = (1.0, 0.0, 0.0)
+    for start in range(0, n_rows, ROWS_IN_RANGE):
+        for j in range(np.uint64(start), np.uint64(min(start + ROWS_IN_RANGE, n_rows))):
+            pivot, pivot_upper, pivot_right = two_back
+            row = (
+                pivot * diagonal[j] - lower[j] * pivot_upper,
+                pivot * upper[j],
+                pivot * right[j] - lower[j] * pivot_right,
+            )
+            diagonal[j], upper[j], right[j] = row
+            one_back, two_back = row, one_back
+        one_back = (1.0, one_back[1] / one_back[0], one_back[2] / one_back[0])
+        two_back = (1.0, two_back[1] / two_back[0], two_back[2] / two_back[0])
+    for j in range(n_rows):
+        inverse = 1 / diagonal[j]
+        upper[j] *= inverse
+        right[j] *= inverse
+    one_ahead = two_ahead = 0.0
+    for from_end in range(n_rows):
+        i = np.uint64(n_rows - 1 - from_end)
+        right[i] = slope = right[i] - upper[i] * two_ahead
+        one_ahead, two_ahead = slope, one_ahead
 
 
 @jit
-def _evaluate(times: Array, cubics: Array, starts: Array, out: Array) -> None:
-    """Evaluate piecewise cubics at each sample. Flags in `starts` stand in for a search."""
-    for i in range(len(starts)):
-        starts[i] = 0
-    j = np.uint64(0)
-    for knot in range(len(times)):
-        start = np.int64(times[knot])
-        if start <= 0:
-            j = np.uint64(knot)
-        elif start < len(starts) - 1:
-            starts[np.uint64(start)] = 1
-    for i in range(len(starts)):
-        j += starts[i]
-        s = i - times[j]
-        out[i] = cubics[0, j] + s * (cubics[1, j] + s * (cubics[2, j] + s * cubics[3, j]))
+def _draw_envelopes(
+    times: Array, values: Array, system: Array, envelopes: Array, n_times: int
+) -> None:
+    """Evaluate both splines at every sample, from the slopes in the last row of `system`."""
+    squares, cubes, slopes = system[0], system[1], system[3]
+    n_pieces = len(times) - 2
+    for j in range(n_pieces):
+        inverse_width = 1 / (times[j + 2] - times[j])
+        chord = (values[j + 2] - values[j]) * inverse_width
+        bend = (slopes[j] + slopes[j + 2] - 2 * chord) * inverse_width
+        squares[j] = (chord - slopes[j]) * inverse_width - bend
+        cubes[j] = bend * inverse_width
+    # Loops of one length run several times faster than loops of many. So a short piece is drawn
+    # as long as the usual one, and the next piece overwrites the excess.
+    usual = min(3 * n_times // n_pieces, OVERRUN - 1)
+    for j in range(n_pieces):
+        start, stop = n_times + int(times[j]), n_times + int(times[j + 2])
+        n_steps = max(stop - start, usual) // LANES + 1
+        value, slope, square, cube = values[j], slopes[j], squares[j], cubes[j]
+        offset = 0.0
+        for i in range(n_steps * LANES):
+            height = value + offset * (slope + offset * (square + offset * cube))
+            envelopes[j % 2, np.uint64(start + i)] = height
+            offset += 1

@@ -1,6 +1,7 @@
 """Variational mode decomposition."""
 
 from collections.abc import Callable
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -12,8 +13,8 @@ from sklearn_bearing._utils.arrays import Array, as_float, float_type, with_chan
 from sklearn_bearing._utils.params import Interval, StrOptions, check_params
 from sklearn_bearing._utils.validation import as_windows, check_time_is_last, check_windows
 from sklearn_bearing.decomposition import _reference, _vmd_kernel
-from sklearn_bearing.decomposition._base import Decomposer, Solution, as_one_window, fill_residual
-from sklearn_bearing.decomposition._scaling_kernel import standardise
+from sklearn_bearing.decomposition._base import Decomposer, Solution, fill_residual
+from sklearn_bearing.decomposition._scaling_kernel import to_unit_variance
 
 DEFAULT_TOL = 1e-9
 DEFAULT_MAX_ITER = 10_000
@@ -52,6 +53,7 @@ class VMDTransformer(Decomposer):
     ----------
     n_iter_ : int
         Rounds that the first signal seen in `fit` took, as a guide to `max_iter`.
+        They are counted when this is first read.
     window_shape_ : tuple of int
         ``(n_channels, n_times)`` seen in `fit`.
 
@@ -97,12 +99,31 @@ class VMDTransformer(Decomposer):
         self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        """Check the parameters, record the shape of a window, and try the first signal of `X`."""
+        """Check the parameters and record the shape of a window.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
+            Windows, in any units.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
         check_params(self)
-        first = as_float(with_channel_axis(check_windows(self, X, reset=True))[0, :1])
-        modes = np.empty((1, self.n_modes, first.size), first.dtype)
-        self.n_iter_ = int(self._solve(standardise(first)[0], modes).rounds[0])
+        windows = with_channel_axis(check_windows(self, X, reset=True))
+        self._first_signal = as_float(windows[0, :1]).copy()
+        vars(self).pop("n_iter_", None)
         return self
+
+    @cached_property
+    def n_iter_(self) -> int:
+        """Rounds that the first signal seen in `fit` takes."""
+        signal = self._first_signal
+        parts = np.empty((1, self._n_rows, signal.size), signal.dtype)
+        return int(self._split(signal, parts).rounds[0])
 
     def decompose(self, X: ArrayLike) -> tuple[Array, Array]:
         """Return what `transform` does, and the centre frequencies. This needs no `fit`.
@@ -153,9 +174,9 @@ class VMDTransformer(Decomposer):
         out = np.empty(windows.shape, float_type(windows))
 
         def work(block: Array, rows: slice) -> Solution:
-            signals, means, scales = standardise(block.reshape(-1, n_times))
+            signals, means, scales = to_unit_variance(block.reshape(-1, n_times))
             parts = np.empty((len(signals), self._n_rows, n_times), block.dtype)
-            solution = self._solve(signals.copy(), parts)
+            solution = self._solve(signals.copy(), np.ones_like(scales), parts)
             if self.include_residual:
                 fill_residual(signals, parts)
             combined = combine(signals, parts, solution.centres)
@@ -171,8 +192,7 @@ class VMDTransformer(Decomposer):
         check_time_is_last(windows)
         return windows
 
-    def _solve(self, signals: Array, modes: Array) -> Solution:
-        found = modes[:, : self.n_modes]
+    def _solve(self, signals: Array, scales: Array, modes: Array) -> Solution:
         settings: dict[str, Any] = {
             "n_modes": self.n_modes,
             "alpha": float(self.alpha),
@@ -180,23 +200,18 @@ class VMDTransformer(Decomposer):
             "tol": float(self.tol),
         }
         if self.solver == "vmdpy":
-            converged, centres, rounds = _reference.solve_with_vmdpy(signals, modes, **settings)
-        else:
-            spectra = scipy.fft.dct(signals, overwrite_x=True)
-            converged, centres, rounds = _vmd_kernel.solve(
-                spectra, modes, max_iter=int(self.max_iter), **settings
-            )
-            _invert_in_place(found)
-        for row in np.flatnonzero((np.diff(centres) < 0).any(axis=1)):
-            order = centres[row].argsort()
-            found[row], centres[row] = found[row, order], centres[row, order]
-        return Solution(converged, centres, rounds)
+            return Solution(*_reference.solve_with_vmdpy(signals, scales, modes, **settings))
+        # With this norm no coefficient is larger than the signal, so none overflows when scaled.
+        spectra = scipy.fft.dct(signals, norm="forward", overwrite_x=True)
+        found = _vmd_kernel.solve(spectra, scales, modes, max_iter=int(self.max_iter), **settings)
+        _invert_in_place(modes[:, : self.n_modes])
+        return Solution(*found)
 
 
 def _invert_in_place(spectra: Array) -> None:
     # SciPy buffers several rows at once, which a very long signal cannot afford.
     for part in spectra.swapaxes(0, 1) if spectra.shape[-1] > LONG_SIGNAL else [spectra]:
-        inverse = scipy.fft.idct(part, overwrite_x=True)
+        inverse = scipy.fft.idct(part, norm="forward", overwrite_x=True)
         if not np.may_share_memory(inverse, part):  # It does not promise to work in place.
             part[...] = inverse
 
@@ -236,7 +251,7 @@ def vmd(
     >>> modes.shape, (1000 * centres).round()
     ((2, 1000), array([ 50., 300.]))
     """
-    modes, centres = VMDTransformer(
+    modes, solution = VMDTransformer(
         n_modes,
         alpha=alpha,
         tau=tau,
@@ -244,5 +259,5 @@ def vmd(
         max_iter=max_iter,
         include_residual=include_residual,
         solver=solver,
-    ).decompose(as_one_window(signal))
-    return modes[0], centres[0]
+    )._split_one(signal)
+    return modes, solution.centres[0]

@@ -11,10 +11,25 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 
-from sklearn_bearing.decomposition import ChannelUnion, EMDTransformer, VMDTransformer, emd, vmd
+from sklearn_bearing.decomposition import (
+    CEEMDANTransformer,
+    ChannelUnion,
+    EEMDTransformer,
+    EMDTransformer,
+    VMDTransformer,
+    ceemdan,
+    eemd,
+    emd,
+    vmd,
+)
 from sklearn_bearing.denoising import ADDenoiser
 
-NATIVE = [VMDTransformer(include_residual=True), EMDTransformer(include_residual=True)]
+NATIVE = [
+    VMDTransformer(include_residual=True),
+    EMDTransformer(include_residual=True),
+    EEMDTransformer(n_trials=3, include_residual=True, random_state=0),
+    CEEMDANTransformer(n_trials=3, include_residual=True, random_state=0),
+]
 REFERENCES = [
     VMDTransformer(include_residual=True, solver="vmdpy"),
     EMDTransformer(include_residual=True, n_sifts=5, solver="pyemd"),
@@ -167,6 +182,9 @@ def test_a_million_samples_need_little_memory(transformer):
         (vmd, "solver", "pyemd"),
         (emd, "n_modes", 0),
         (emd, "n_sifts", 0),
+        (eemd, "n_trials", 0),
+        (ceemdan, "noise_level", -1),
+        (vmd, "alpha", [2000]),
     ],
 )
 def test_a_bad_parameter_is_named(function, name, value):
@@ -174,8 +192,20 @@ def test_a_bad_parameter_is_named(function, name, value):
         function(np.sin(T), **{name: value})
 
 
-@pytest.mark.parametrize("function", [vmd, emd])
+@pytest.mark.parametrize("function", [vmd, emd, eemd, ceemdan])
 @pytest.mark.parametrize("signal", [[], [[1.0, 2.0]], 3.0])
 def test_functions_take_one_signal(function, signal):
     with pytest.raises(ValueError, match="signal must be 1-D"):
         function(signal)
+
+
+def test_a_parameter_that_equals_a_good_one_is_checked_by_its_own_type():
+    emd(np.sin(T), n_modes=2)
+    with pytest.raises(ValueError, match="'n_modes' parameter"):
+        emd(np.sin(T), n_modes=2.0)
+
+
+@pytest.mark.parametrize("function", [vmd, emd, eemd, ceemdan])
+def test_functions_refuse_a_bad_sample(function):
+    with pytest.raises(ValueError, match="NaN"):
+        function([0.0, np.nan, 1.0])

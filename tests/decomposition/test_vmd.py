@@ -84,6 +84,18 @@ def test_n_iter_is_the_least_cap_that_suffices(windows):
         vmd(windows[0], max_iter=n_iter - 1)
 
 
+def test_n_iter_follows_the_last_fit(windows):
+    transformer = VMDTransformer()
+    assert transformer.fit(windows).n_iter_ > 5
+    assert transformer.fit(np.zeros((1, 600))).n_iter_ <= 2
+
+
+def test_float32_stops_where_float64_does(real_windows, relative_errors):
+    X = real_windows.astype(np.float32)
+    single, double = (VMDTransformer().fit_transform(each) for each in (X, X.astype(np.float64)))
+    assert np.median(relative_errors(single, double)) < 1e-6
+
+
 def test_decompose_gives_each_channel_its_centres_and_fits_nothing(windows):
     transformer = VMDTransformer(3)
     modes, centres = transformer.decompose(windows.reshape(2, 2, -1))
