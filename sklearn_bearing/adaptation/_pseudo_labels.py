@@ -18,8 +18,8 @@ _N_SMOOTHING_STEPS = 20
 _N_BALANCING_STEPS = 200
 # The deviation of the scores in balancing, in nats: enough to move groups whole.
 _SHARPNESS = 8
-# Balanced labels may part this much larger a share of the neighbours than the model's own.
-_SPARE_CUT = 0.005
+# Balanced labels may have this much less agreement within groups than the model's own.
+_SPARE_AGREEMENT = 0.08
 
 # What `find_objection` asks for. Each is 1 where the target is just like the source.
 _LEAST_SPREAD = 0.4
@@ -48,11 +48,6 @@ class Neighbourhood:
             values = self.links @ values
         return values
 
-    def cut(self, labels: Array) -> float:
-        """Return the share of the links whose ends have different labels."""
-        links = self.links.tocoo()
-        return float(links.data[labels[links.row] != labels[links.col]].sum() / len(labels))
-
 
 def guess_labels(scores: Array, spectra: Array, shares: Array) -> Array:
     """Return a class index for each target window.
@@ -63,12 +58,11 @@ def guess_labels(scores: Array, spectra: Array, shares: Array) -> Array:
     neighbourhood = Neighbourhood(spectra, n_classes=len(shares))
     pooled = neighbourhood.smooth(scores - scores.mean(axis=1, keepdims=True))
     pooled *= _SHARPNESS / (pooled.std() or 1)
-    own, balanced = (
-        neighbourhood.smooth(softmax(each, axis=1)).argmax(axis=1)
-        for each in (pooled, _balance(pooled, shares))
-    )
-    splits_groups = neighbourhood.cut(balanced) > neighbourhood.cut(own) + _SPARE_CUT
-    return own if splits_groups else balanced
+    own = neighbourhood.smooth(softmax(pooled, axis=1))
+    balanced = neighbourhood.smooth(softmax(_balance(pooled, shares), axis=1))
+    # Where a group is split between classes, its windows' votes have no clear winner.
+    lost_agreement = own.max(axis=1).mean() - balanced.max(axis=1).mean()
+    return (own if lost_agreement > _SPARE_AGREEMENT else balanced).argmax(axis=1)
 
 
 def _balance(scores: Array, shares: Array) -> Array:
