@@ -4,16 +4,14 @@ import csv
 import io
 import re
 import unicodedata
-import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from sklearn_bearing._utils.decoding import decode
-from sklearn_bearing._utils.extras import import_extra
+from sklearn_bearing._utils import sheets
+from sklearn_bearing._utils.decoding import find_encoding
 from sklearn_bearing._utils.reading import parsing
 
 MAX_BYTES = 32 << 20
-_MAX_UNPACKED_BYTES = 8 * MAX_BYTES
 _MAX_COLUMNS = 256
 _MAX_TITLE_LINES = 100
 _ALIASES = {
@@ -33,41 +31,28 @@ Table = dict[int, dict[str, str]]
 
 def read_table(path: Path) -> tuple[Table, str | None]:
     """Return each row's filled cells by line number, and the decimal mark if the format tells."""
-    readings = _sheets(path) if path.suffix.lower() in (".xlsx", ".xlsm") else _splittings(path)
-    for rows, decimal in readings:
+    for rows, decimal in _readings(path):
         for at, cells in enumerate(rows[:_MAX_TITLE_LINES]):
             if "file" in (names := [_column_name(cell) for cell in cells]):
                 return _by_name(names, rows[at + 1 :], first_line=at + 2), decimal
     raise ValueError("has no column named 'file'. A manifest lists a recording's file in each row.")
 
 
-def _splittings(path: Path) -> Iterable[tuple[list[list[str]], str | None]]:
-    text, _ = decode(path.read_bytes())
+def _readings(path: Path) -> Iterable[tuple[list[list[str]], str | None]]:
+    """Yield the rows of each sheet, or by each separator, with the decimal mark if that tells."""
+    if path.suffix.lower() in sheets.SUFFIXES:
+        yield from ((rows, ".") for rows in sheets.read_sheets(path, _MAX_COLUMNS).values())
+        return
+    data = path.read_bytes()
+    if not (encoding := find_encoding(data)):
+        raise ValueError("is not text. A manifest is a CSV or xlsx table that lists recordings.")
+    text = data.decode(encoding)
     for delimiter in ",;\t|":
         lines = io.StringIO(text, newline=None)
         with parsing("a CSV"):
             rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
         # Where the comma marks decimals, spreadsheets part cells with something else.
         yield rows, "." if delimiter == "," else None
-
-
-def _sheets(path: Path) -> list[tuple[list[list[str]], str | None]]:
-    openpyxl = import_extra("openpyxl", extra="formats")
-    with parsing("an xlsx"), zipfile.ZipFile(path) as archive:
-        unpacked = sum(member.file_size for member in archive.infolist())
-    if unpacked > _MAX_UNPACKED_BYTES:
-        raise ValueError(f"unpacks to {unpacked:,} bytes; the limit is {_MAX_UNPACKED_BYTES:,}.")
-    with parsing("an xlsx"), path.open("rb") as file:
-        sheets: list[tuple[list[list[str]], str | None]] = []
-        for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
-            # Writers often state a wrong extent, which would hide rows or pad them by thousands.
-            sheet.reset_dimensions()
-            rows = [
-                ["" if cell is None else str(cell) for cell in row[:_MAX_COLUMNS]]
-                for row in sheet.values
-            ]
-            sheets.append((rows, "."))
-        return sheets
 
 
 def _tidy(cell: str) -> str:

@@ -1,4 +1,4 @@
-"""WAV and FLAC, through libsndfile."""
+"""WAV, its large forms RF64 and W64, AIFF and FLAC, through libsndfile."""
 
 import re
 from dataclasses import dataclass
@@ -15,6 +15,9 @@ from sklearn_bearing.io._rates import Rate
 _BLOCK_SAMPLES = 1 << 20
 # Recorders that write to a stream leave a placeholder for the size.
 _UNKNOWN_SIZE = 0x7FFF_F000
+# libsndfile reads what there is of a cut-off file, and says so only in its log: for the samples
+# in WAV and AIFF, and for the whole file in W64 and RF64.
+_SIZES = re.compile(r"^ *(?:data|SSND|riff|Riff size) : (\d+) \(should be (\d+)\)", re.MULTILINE)
 
 
 @dataclass
@@ -47,10 +50,9 @@ def read_audio(path: Path) -> list[Column]:
 
     with parsing("an audio"):
         info = soundfile.info(path)
-    # libsndfile reads what there is of a cut-off file, and says so only in its log.
-    sizes = re.search(r"^data : (\d+) \(should be (\d+)\)", info.extra_info, re.MULTILINE)
-    if sizes and int(sizes[2]) < int(sizes[1]) and not _is_placeholder(int(sizes[1])):
-        raise ValueError(f"is cut off: it has {sizes[2]} of {sizes[1]} bytes of samples.")
+    for stated, found in _SIZES.findall(info.extra_info):
+        if int(found) < int(stated) and not _is_placeholder(int(stated)):
+            raise ValueError(f"is cut off: it has {found} of {stated} bytes.")
     check_samples(info.frames * info.channels)
     rates = (Rate(float(info.samplerate), 0.0, "the header"),)
     dtype = "float64" if info.subtype == "DOUBLE" else "float32"

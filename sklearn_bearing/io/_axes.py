@@ -1,4 +1,4 @@
-"""Tell a table's time and index columns from its channels, and read the rate from them."""
+"""Tell a table's time and index columns from its channels."""
 
 import re
 from dataclasses import replace
@@ -6,49 +6,44 @@ from dataclasses import replace
 import numpy as np
 
 from sklearn_bearing._utils.arrays import Array
-from sklearn_bearing.io._clock import clock_step
 from sklearn_bearing.io._contents import SPECTRUM, Column
-from sklearn_bearing.io._names import (
-    may_name_axis,
-    names_condition,
-    names_frequency,
-    names_time,
-    time_unit,
-)
-from sklearn_bearing.io._rates import Rate, rate_from_step, stated_rate
+from sklearn_bearing.io._names import may_name_axis, names_condition, names_frequency, names_time
+from sklearn_bearing.io._rates import stated_rate
 
-# Times of no stated unit are seconds only if they then give a rate fit for vibration.
-_LOWEST_PLAIN_RATE = 100.0
 _MIN_ROWS = 8
 _CLOCK_PARTS = ((24, 3600.0), (60, 60.0), (61, 1.0), (1_000_001, 1e-6))
 _DAY = 86_400.0
 
 
-def separate_axes(columns: list[Column], fs: float | None) -> list[Column]:
-    """Return the channels alone, each with the rates that the other columns give it."""
+def separate_axes(columns: list[Column]) -> list[Column]:
+    """Return the channels alone, each with its axes and any rate that a constant column gives."""
     columns = _join_clock_parts([column for column in columns if not _is_empty(column)])
     rising = [_rises(np.asarray(column.values)) for column in columns]
     channels, axes, rates = [], [], []
     for position, (column, rises) in enumerate(zip(columns, rising, strict=True)):
         values = np.asarray(column.values)
-        if rises and not all(rising) and names_frequency(column.name) and _always_rises(values):
+        stands_out = rises and not all(rising)
+        if stands_out and names_frequency(column.name) and _always_rises(values):
             raise ValueError(SPECTRUM)
-        by_shape = rises and not all(rising) and (position == 0 or may_name_axis(column.name))
-        by_name = names_time(column.name) and (rises or _mostly_rises(values))
+        leads = position == 0 and not names_condition(column.name)
+        by_shape = stands_out and (leads or may_name_axis(column.name))
+        by_name = names_time(column.name) and _mostly_rises(values)
         is_constant = values.min() == values.max()
-        if column.is_clock or by_name or by_shape:
+        if column.is_axis or by_name or by_shape:
             axes.append(column)
         elif is_constant and (rate := stated_rate(column.name, values[0])):
             rates.append(rate)
         elif not (is_constant and names_condition(column.name)):
             channels.append(column)
-    for axis in axes:
-        timed = [channel for channel in channels if len(channel.values) == len(axis.values)]
-        known = [rate.fs for channel in timed for rate in channel.rates] + [r.fs for r in rates]
-        if timed and (rate := _axis_rate(axis, fs or next(iter(known), None))):
-            for channel in timed:
-                channel.rates += (rate,)
-    return [replace(channel, rates=(*channel.rates, *rates)) for channel in channels]
+    return [
+        replace(channel, rates=(*channel.rates, *rates), axes=_axes_of(channel, axes))
+        for channel in channels
+    ]
+
+
+def _axes_of(channel: Column, axes: list[Column]) -> tuple[Column, ...]:
+    fitting = [axis for axis in axes if len(axis.values) == len(channel.values)]
+    return tuple([axis for axis in fitting if axis.group == channel.group] or fitting)
 
 
 def _is_empty(column: Column) -> bool:
@@ -90,37 +85,9 @@ def _join_clock_parts(columns: list[Column]) -> list[Column]:
         seconds += part * scale
     if not _rises(seconds := across_midnight(seconds)):
         return columns
-    return [Column("time (s)", seconds, is_clock=True), *columns[4:]]
+    return [Column("time (s)", seconds, is_axis=True), *columns[4:]]
 
 
 def across_midnight(seconds: Array) -> Array:
     """Let times of day keep rising past midnight."""
     return seconds + _DAY * np.cumsum(np.diff(seconds, prepend=seconds[:1]) < -_DAY / 2)
-
-
-def _axis_rate(axis: Column, known_fs: float | None) -> Rate | None:
-    name = f"the column {axis.name!r}" if axis.name else "the time column"
-    if axis.first_non_number:
-        raise ValueError(f"{name} holds {axis.first_non_number!r}, which is not a time.")
-    measured = clock_step(np.asarray(axis.values), name)
-    if measured is None:
-        return None
-    step, error = measured
-    if unit := 1.0 if axis.is_clock else time_unit(axis.name):
-        return rate_from_step(step * unit, name, error)
-    if step * _LOWEST_PLAIN_RATE <= 1 + error:
-        return rate_from_step(step, name, error)
-    if step == 1:
-        return None
-    if known_fs is None:
-        raise ValueError(
-            f"{name} steps by {step:g} in no stated unit, so the sampling rate is unknown. "
-            "Name the unit, as in 'time (ms)', or give fs (--fs)."
-        )
-    for unit in (1.0, 1e-3, 1e-6, 1e-9):
-        if Rate(1 / (step * unit), error, name).allows(known_fs):
-            return None
-    raise ValueError(
-        f"{name} steps by {step:g}, which contradicts a sampling rate of {known_fs:g} Hz in any "
-        "unit of time. If it is frequency, this is a spectrum, not a waveform."
-    )

@@ -9,10 +9,9 @@ import numpy as np
 
 from sklearn_bearing._utils.arrays import Array, all_finite, as_float
 from sklearn_bearing.io._contents import Column
+from sklearn_bearing.io._limits import MINOR_LENGTH
 from sklearn_bearing.io._names import Channel, find_channel, fold
-
-# Beside a waveform, a series this much shorter is a setting or a slow trend.
-_MINOR_LENGTH = 0.1
+from sklearn_bearing.io._text_layout import OVERRULE_LAYOUT
 
 
 def name_channels(columns: list[Column]) -> list[Column]:
@@ -32,7 +31,7 @@ def choose(columns: list[Column], wanted: Channel | Sequence[Channel] | None) ->
         raise ValueError("holds no samples. It may be cut off.")
     if wanted is None:
         longest = max(len(column.values) for column in columns)
-        return [column for column in columns if len(column.values) >= _MINOR_LENGTH * longest]
+        return [column for column in columns if len(column.values) >= MINOR_LENGTH * longest]
     names = [column.name for column in columns]
     if isinstance(wanted, str) and fold(wanted) not in map(fold, names):
         wanted = re.split(r",(?![^(\[]*[)\]])", wanted)
@@ -42,25 +41,34 @@ def choose(columns: list[Column], wanted: Channel | Sequence[Channel] | None) ->
     return [columns[find_channel(names, channel, loosely=True)] for channel in listed]
 
 
-def stack(columns: list[Column]) -> Array:
-    """Return finite samples as channels by times."""
+def check_lengths(columns: list[Column]) -> None:
+    """Refuse channels that cannot be the rows of one array."""
     if len({len(column.values) for column in columns}) > 1:
         lengths = ", ".join(f"{column.name!r} has {len(column.values)}" for column in columns[:20])
-        raise ValueError(f"its channels differ in length ({lengths}). Choose one with channel.")
-    if len(columns[0].values) < 2:
+        raise ValueError(
+            f"its channels differ in length ({lengths}). Choose one with channel (--channel)."
+        )
+
+
+def stack(columns: list[Column], samples: slice) -> Array:
+    """Return finite samples as channels by times."""
+    if samples.stop - samples.start < 2:
         raise ValueError("holds fewer than two samples.")
-    rows = [_finite(column) for column in columns]
+    rows = [_finite(column, samples) for column in columns]
     return rows[0][np.newaxis] if len(rows) == 1 else np.stack(rows)
 
 
-def _finite(column: Column) -> Array:
-    values = as_float(np.asarray(column.values))
+def _finite(column: Column, samples: slice) -> Array:
+    values = as_float(np.asarray(column.values)[samples])
     if all_finite(values):
         return values
     bad = np.flatnonzero(~np.isfinite(values))
     text = f" ({column.first_non_number!r} is not a number)" if column.first_non_number else ""
-    hint = " The file may be cut off." if bad[0] + len(bad) == len(values) else ""
+    if bad[0] > 0 and bad[0] + len(bad) == len(values):
+        hint = "The file may be cut off."
+    else:
+        hint = OVERRULE_LAYOUT if text else "Mend it, or choose another with channel (--channel)."
     raise ValueError(
         f"channel {column.name!r} has {len(bad)} missing or infinite samples, "
-        f"the first at sample {bad[0] + 1}{text}.{hint}"
+        f"the first at sample {samples.start + bad[0] + 1}{text}. {hint}"
     )

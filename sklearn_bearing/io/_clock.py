@@ -1,54 +1,95 @@
-"""The step of a column of times, which may be rounded, and its gaps."""
+"""The step of a column of times, which may be rounded or jitter, and its breaks.
+
+Rounding and jitter move a stamp off its place, and the next ones come back. After lost samples,
+none comes back.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing.io._contents import Stretch
 
-# Rounding lengthens steps in a regular pattern. Rarer long steps are lost samples.
-_RARE = 0.01
 # More repeats than this mean that the clock is coarser than the sampling.
 _STRAY_REPEATS = 3
+# How many stamps a late clock has for catching up, and over how many its wander is measured.
+_CATCH_UP = 32
+_WANDER = 256
 _MAX_DRIFT = 2e-3
 
 
-def clock_step(times: Array, name: str) -> tuple[float, float] | None:
-    """Return the step between samples and its relative error, or None for too coarse a clock."""
-    times = np.asarray(times, dtype=np.float64)
+def clock_stretches(times: Array, name: str) -> Iterator[Stretch]:
+    """Yield the stretch that follows each step backwards, and each gap."""
     if (missing := np.flatnonzero(~np.isfinite(times))).size:
         raise ValueError(f"{name} has no valid time at sample {missing[0] + 1}.")
-    steps = np.diff(times)
-    coarse = np.count_nonzero(steps == 0) > _STRAY_REPEATS
-    if (stalls := np.flatnonzero(steps < 0 if coarse else steps <= 0)).size:
-        raise ValueError(f"{name} repeats or runs backwards at sample {stalls[0] + 2}.")
-    # However coarse the clock, the sample at which it ticks is timed to within one step.
-    ticks = np.flatnonzero(steps) + 1 if coarse else np.arange(len(times))
-    if len(ticks) < (4 if coarse else 2):
-        return None
-    times = times[ticks] - times[ticks[0]]
-    step = times[-1] / (ticks[-1] - ticks[0])
-    jumps = np.diff(times)
-    excess = jumps - np.diff(ticks) * step
-    if coarse:
-        # The resolution changes along the column where times keep a fixed count of digits.
-        around = np.pad(jumps, 1)
-        resolution = np.maximum(around[:-2], around[2:])
-        gaps = excess > 0.9 * np.maximum(resolution, 1.2 * step)
-    else:
-        resolution = np.array([step])
-        long = excess > 0.5 * step
-        few = np.count_nonzero(long) <= max(2, _RARE * len(jumps))
-        gaps = long if few else excess > 1.001 * step
-    if gaps.any():
-        at = int(np.where(gaps, excess, 0).argmax())
-        raise ValueError(
-            f"{name} has a gap before sample {ticks[at + 1] + 1}: it jumps by {jumps[at]:.6g}, "
-            f"where the usual step is {np.median(jumps):.6g}. Samples are missing."
+    starts, places = _ticks(times)
+    jumps = np.diff(times[starts])
+    breaks = jumps < 0
+    if len(places) > 2:
+        # A coarse clock's first and last readings are cut short, so their middles are unknown.
+        inner = slice(None) if len(starts) == len(times) else slice(1, -1)
+        breaks[inner] |= _shifts(jumps[inner], np.diff(places)[inner])
+    usual = np.median(jumps) if breaks.any() else 0
+    for start, jump in zip(starts[1:][breaks].tolist(), jumps[breaks].tolist(), strict=True):
+        gap = (
+            f"has a gap before sample {start + 1}: it jumps by {jump:.6g}, "
+            f"where the usual step is {usual:.6g}"
         )
-    if coarse:
-        # A rounded time ticks halfway between two readings, whatever its resolution there.
-        times, ticks = times[1:] - jumps / 2 - jumps[0] / 2, ticks[1:]
-        step = times[-1] / (ticks[-1] - ticks[0])
-    drift = np.abs(times - (ticks - ticks[0]) * step).max()
-    if drift > max(1.001 * resolution.max(), _MAX_DRIFT * times[-1]):
+        flaw = gap if jump > 0 else f"repeats or runs backwards at sample {start + 1}"
+        yield Stretch(start, f"{name} {flaw}.")
+
+
+def clock_step(times: Array, name: str) -> tuple[float, float] | None:
+    """Return an unbroken clock's step and its relative error, or None if it is too coarse."""
+    starts, places = _ticks(times)
+    if len(starts) < len(times):
+        starts, places = starts[1:-1], places[1:-1]
+    if len(starts) < (2 if len(starts) == len(times) else 3):
+        return None
+    elapsed = times[starts] - times[starts[0]]
+    places = places - places.mean()
+    step = places @ elapsed / (places @ places)
+    drift = np.ptp(elapsed - places * step)
+    if drift > 2 * max(np.diff(elapsed).max(), _MAX_DRIFT * elapsed[-1]) or not step > 0:
         raise ValueError(f"{name} is not evenly spaced: the rate changes, or samples are missing.")
-    return float(step), float(2 * drift / times[-1] + 1e-9)
+    return float(step), float(2 * drift / elapsed[-1] + 1e-9)
+
+
+def _ticks(times: Array) -> tuple[Array, Array]:
+    """Return the first sample of each reading, and the middle one, at which it is right."""
+    changes = times[1:] != times[:-1]
+    if np.count_nonzero(~changes) <= _STRAY_REPEATS:
+        return np.arange(len(times)), np.arange(len(times))
+    starts = np.flatnonzero(np.r_[True, changes])
+    return starts, (starts + np.r_[starts[1:], len(times)] - 1) / 2
+
+
+def _shifts(jumps: Array, n_samples: Array) -> Array:
+    """Mark the jumps after which the stamps stay off their places."""
+    ordinary = np.abs(jumps) <= 3 * np.median(np.abs(jumps))
+    step = jumps[ordinary].sum() / n_samples[ordinary].sum()
+    excess = jumps - n_samples * step
+    if np.abs(excess).max() <= step / 2:
+        return np.zeros(len(jumps), bool)
+    lateness = np.r_[0, np.cumsum(excess)]
+    low_before, high_before = _extremes(lateness, _CATCH_UP)
+    low_after, high_after = (ends[::-1] for ends in _extremes(lateness[::-1], _CATCH_UP))
+    shift = np.maximum(low_after[1:] - high_before[:-1], low_before[:-1] - high_after[1:])
+    shifts = shift > max(step / 2, np.median(np.abs(excess)))
+    if shifts.all():
+        return shifts
+    # Frequent losses hide in the mean step, but wander further than any one stamp jumps.
+    step = jumps[~shifts].sum() / n_samples[~shifts].sum()
+    excess = np.where(shifts, 0, jumps - n_samples * step)
+    low, high = _extremes(np.cumsum(excess), _WANDER)
+    reach = _extremes(np.abs(excess), _WANDER)[1]
+    return shifts | ((excess > step / 2) & (high - low > 2 * reach + step))
+
+
+def _extremes(values: Array, size: int) -> tuple[Array, Array]:
+    """Return the least and the greatest of the `size` values that end at each one."""
+    from scipy.ndimage import maximum_filter1d, minimum_filter1d
+
+    window = {"size": size, "origin": (size - 1) // 2, "mode": "nearest"}
+    return minimum_filter1d(values, **window), maximum_filter1d(values, **window)

@@ -3,6 +3,8 @@
 MAX_BYTES = 4 << 30
 MAX_SAMPLES = 500_000_000
 MAX_CHANNELS = 256
+# Beside a waveform, a series this much shorter is a setting or a slow trend.
+MINOR_LENGTH = 0.1
 
 
 def check_samples(count: int) -> None:

@@ -15,6 +15,9 @@ AGREEMENT = 1e-3
 _FLOAT_ERROR = 5e-6
 # A step such as "0.001" is a round number, not a coarse measurement.
 _MAX_ROUNDING = 0.03
+# A bare number under this is more likely a shaft's speed, or in kHz, than a rate for vibration.
+LOWEST_RATE = 100.0
+GIVEN = "the given fs"
 
 _HERTZ_PER = {"": 1.0, "hz": 1.0, "sps": 1.0, "khz": 1e3, "ksps": 1e3, "mhz": 1e6}
 _RATE_KEYS = (
@@ -26,9 +29,11 @@ _RATE_KEYS = (
     }
     | {"采样率", "采样频率"}
 )
-_STEP_KEYS = {"dt", "deltat", "deltax", "timestep", "xaxisstep", "wfincrement"} | {
-    f"{sample}{step}" for sample in ("sample", "sampling") for step in ("interval", "period")
-}
+_STEP_KEYS = (
+    {"dt", "deltat", "deltax", "timestep", "xaxisstep"}
+    | {"increment", "wfincrement", "xincrement", "timeincrement", "tinc"}
+    | {f"{sample}{step}" for sample in ("sample", "sampling") for step in ("interval", "period")}
+)
 _USUAL_RATES = np.concatenate(
     [np.outer([1, 10, 100, 1000, 11_025], 2.0 ** np.arange(19)).ravel(), np.arange(1, 1001) * 1e3]
 )
@@ -40,6 +45,7 @@ class Rate(NamedTuple):
     fs: float
     error: float
     source: str
+    is_doubtful: bool = False
 
     def allows(self, fs: float, error: float = 0.0) -> bool:
         """Whether another rate is this one, within the errors of both."""
@@ -74,24 +80,23 @@ def stated_rate(key: str, value: object, unit: str = "") -> Rate | None:
         return None
     source = repr(key.strip())
     if name in _RATE_KEYS:
-        return Rate(number * _HERTZ_PER.get(unit, 1.0), 0.0, source)
-    if unit.endswith("hz"):
+        rate = Rate(number * _HERTZ_PER.get(unit, 1.0), 0.0, source)
+    elif unit.endswith("hz"):
         return None
-    rounding = 0.5 * 10.0 ** int(Decimal(str(value)).as_tuple().exponent) / number
-    error = max(rounding, _FLOAT_ERROR) if rounding <= _MAX_ROUNDING else _FLOAT_ERROR
-    return rate_from_step(number * SECONDS_PER.get(unit, 1.0), source, error)
+    else:
+        rounding = 0.5 * 10.0 ** int(Decimal(str(value)).as_tuple().exponent) / number
+        error = max(rounding, _FLOAT_ERROR) if rounding <= _MAX_ROUNDING else _FLOAT_ERROR
+        rate = rate_from_step(number * SECONDS_PER.get(unit, 1.0), source, error)
+    return rate._replace(is_doubtful=rate.fs < LOWEST_RATE and (not unit or name == "fs"))
 
 
-def settle_rate(rates: Sequence[Rate], fs: float | None) -> float:
-    """Return the one rate that the file and the user agree on."""
-    if fs is None and not rates:
-        raise ValueError("does not state its sampling rate. Give it as fs (--fs), in Hz.")
-    given = [] if fs is None else [Rate(fs, 0.0, "the given fs")]
-    best, *others = sorted([*given, *rates], key=lambda rate: rate.error)
+def agreed_rate(rates: Sequence[Rate]) -> Rate:
+    """Return the most exact of some rates, which must all agree with it."""
+    best, *others = sorted(rates, key=lambda rate: rate.error)
     for other in others:
         if not other.allows(best.fs, best.error):
             raise ValueError(
                 f"the sampling rate is {other.fs:g} Hz by {other.source}, "
                 f"but {best.fs:g} Hz by {best.source}."
             )
-    return best.fs
+    return best

@@ -37,6 +37,8 @@ class Recording:
         None for a channel whose unit is unknown, or as None if all are.
     time : datetime, optional
         When the recording began. Text in ISO 8601 is converted.
+    fs_source : str, optional
+        Where a reader found the sampling rate, in words.
 
     Examples
     --------
@@ -55,6 +57,7 @@ class Recording:
     pulses_per_turn: int = 1
     units: UnitsLike = None
     time: datetime | None = None
+    fs_source: str = ""
 
     def __post_init__(self) -> None:
         self.signal = np.atleast_2d(as_float(self.signal))

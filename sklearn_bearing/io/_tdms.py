@@ -1,62 +1,121 @@
 """National Instruments' TDMS, through npTDMS."""
 
+import logging
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Any, BinaryIO
 
 from sklearn_bearing._utils.extras import import_extra
 from sklearn_bearing._utils.reading import parsing
-from sklearn_bearing.io._contents import SPECTRUM, Column
+from sklearn_bearing.io._contents import SPECTRUM, Column, clock_column
 from sklearn_bearing.io._limits import check_samples
 from sklearn_bearing.io._names import names_frequency
-from sklearn_bearing.io._rates import stated_rate
+from sklearn_bearing.io._rates import Rate, stated_rate
+from sklearn_bearing.io._segments import Segment, join_segments
+from sklearn_bearing.io._times import as_datetime
 
 _KIND = "a TDMS"
+_TIMING = {"wf_increment", "wf_start_time", "wf_start_offset"}
+# Where a segment states its length, which a logger fills in on closing the file.
+_LENGTH_AT, _OPEN_LENGTH = 12, b"\xff" * 8
+
+Properties = dict[str, Any]
+# A channel's properties from each sample on at which they changed.
+History = dict[int, Properties]
 
 
 def read_tdms(path: Path) -> list[Column]:
     """List the channels, named ``group/channel`` where there are several groups."""
     nptdms = import_extra("nptdms", extra="formats")
-    with parsing(_KIND):
-        layout = nptdms.TdmsFile.read_metadata(path)
-    if layout.file_status.incomplete_final_segment:
+    nptdms.log.log_manager.set_level(logging.ERROR)
+    # Given a path, npTDMS would trust a .tdms_index file beside it, which may be stale.
+    with path.open("rb") as file:
+        histories = _read_histories(nptdms, file)
+        file.seek(0)
+        with parsing(_KIND):
+            contents = nptdms.TdmsFile.read(file)
+            groups = [group for group in contents.groups() if group.channels()]
+            series = [
+                (channel, channel[:], contents.properties | group.properties | channel.properties)
+                for group in groups
+                for channel in group.channels()
+            ]
+    lengths = (contents.file_status.channel_statuses or {}).values()
+    if any(length.read_length < length.expected_length for length in lengths):
         raise ValueError("is cut off: its last segment is incomplete.")
-    check_samples(sum(len(channel) for group in layout.groups() for channel in group.channels()))
-    with parsing(_KIND):
-        file = nptdms.TdmsFile.read(path)
-        groups = [group for group in file.groups() if group.channels()]
-        series = [
-            (
-                f"{group.name}/{channel.name}" if len(groups) > 1 else channel.name,
-                channel[:],
-                file.properties | group.properties | channel.properties,
-            )
-            for group in groups
-            for channel in group.channels()
-        ]
     waveforms = [entry for entry in series if not _is_spectrum(*entry[1:])]
     if series and not waveforms:
         raise ValueError(SPECTRUM)
     return [
-        _column(*entry) for entry in waveforms if entry[1].dtype.kind in "iufM" and entry[1].size
+        replace(
+            _column(values, properties, histories.get(channel.path, {})),
+            name=f"{channel.group_name}/{channel.name}" if len(groups) > 1 else channel.name,
+            group=channel.group_name,
+        )
+        for channel, values, properties in waveforms
+        if values.dtype.kind in "iufM" and values.size
     ]
 
 
-def _is_spectrum(values: Any, properties: dict[str, Any]) -> bool:
+def _read_histories(nptdms: Any, file: BinaryIO) -> dict[str, History]:
+    """Follow each channel's timing through the segments, and check the file's size and end."""
+    histories: dict[str, History] = {}
+    counts: dict[str, int] = {}
+
+    # npTDMS keeps only a property's last value, and has no public way to the earlier ones.
+    class Reader(nptdms.reader.TdmsReader):
+        def _update_object_properties(self, changes: Any, *args: Any) -> None:
+            super()._update_object_properties(changes, *args)
+            for path, changed in (changes or {}).items():
+                if _TIMING.intersection(dict(changed)):
+                    properties = dict(self.object_metadata[path].properties)
+                    histories.setdefault(path, {})[counts.get(path, 0)] = properties
+            counts.update({path: item.num_values for path, item in self.object_metadata.items()})
+
+    with parsing(_KIND):
+        reader = Reader(file)
+        reader.read_metadata()
+        last = reader._segments[-1]
+    check_samples(sum(counts.values()))
+    file.seek(last.position + _LENGTH_AT)
+    is_open = file.read(len(_OPEN_LENGTH)) == _OPEN_LENGTH
+    if (last.segment_incomplete and not is_open) or last.next_segment_pos < file.seek(0, 2):
+        raise ValueError("is cut off: its last segment is incomplete.")
+    return histories
+
+
+def _is_spectrum(values: Any, properties: Properties) -> bool:
     axis = f"{properties.get('wf_xname', '')} {properties.get('wf_xunit_string', '')}"
     return values.dtype.kind == "c" or names_frequency(axis)
 
 
-def _column(name: str, values: Any, properties: dict[str, Any]) -> Column:
+def _column(values: Any, properties: Properties, history: History) -> Column:
     if values.dtype.kind == "M":
-        return Column(name, (values - values[0]) / np.timedelta64(1, "s"), is_clock=True)
+        return clock_column("", values)
+    segments = [_segment(start, then) for start, then in history.items() if start < len(values)]
+    stretches = join_segments(segments) if segments else ()
+    # Without a break, the last word holds: a logger may correct its rate on closing the file.
+    is_broken = len(stretches) > 1
+    rates = [stated_rate(key, value) for key, value in properties.items() if key not in _TIMING]
+    return Column(
+        "",
+        values,
+        () if is_broken else tuple(filter(None, [*rates, _rate(properties)])),
+        unit=str(properties.get("unit_string") or properties.get("NI_UnitDescription", "")),
+        time=(segments[0] if segments else _segment(0, properties)).time,
+        stretches=stretches if is_broken else (),
+    )
+
+
+def _segment(start: int, properties: Properties) -> Segment:
+    time, offset = properties.get("wf_start_time"), properties.get("wf_start_offset")
+    if hasattr(time, "as_datetime64"):
+        time = time.as_datetime64()
+    seconds = offset if isinstance(offset, int | float) else 0.0
+    return Segment(start, _rate(properties), as_datetime(time), seconds)
+
+
+def _rate(properties: Properties) -> Rate | None:
+    step, unit = properties.get("wf_increment"), str(properties.get("wf_xunit_string", ""))
     # LabVIEW writes an increment of 1 for data that has no timing.
-    if properties.get("wf_increment") == 1:
-        del properties["wf_increment"]
-    unit = str(properties.get("wf_xunit_string", ""))
-    rates = [
-        stated_rate(key, value, unit if key == "wf_increment" else "")
-        for key, value in properties.items()
-    ]
-    return Column(name, values, tuple(filter(None, rates)))
+    return None if step == 1 else stated_rate("wf_increment", step, unit or "s")

@@ -1,29 +1,20 @@
-"""What the lines above a table say: column names, the sampling rate, and the length."""
+"""What the lines above a table say: names, units, the sampling rate, length and start."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import pairwise
 
 from sklearn_bearing._utils.numerals import decimal_mark, is_number, to_number
 from sklearn_bearing.io._contents import SPECTRUM
 from sklearn_bearing.io._names import SECONDS_PER, fold, names_frequency, time_unit, words
 from sklearn_bearing.io._rates import Rate, stated_rate
-from sklearn_bearing.io._text_layout import SPACES, Layout, split
+from sklearn_bearing.io._text_layout import SPACES, Kind, Layout, split
+from sklearn_bearing.io._times import read_time
+from sklearn_bearing.io._units import find_unit
 
-_UNITS = {
-    *SECONDS_PER,
-    "",
-    "-",
-    "g",
-    "mg",
-    "v",
-    "mv",
-    "hz",
-    "rpm",
-    "n",
-    "pa",
-    "°c",
-    "unit",
-    "units",
-}
+_OTHER_UNITS = {*SECONDS_PER, "", "-", "hz", "rpm", "n", "pa", "°c", "unit", "units", "sequence"}
 _STATEMENT = re.compile(
     r"""(?P<key>[^\W\d][^\d:=,;\t"]{0,60}?)(?P<joint>[\s:=,;"]{1,40})
     (?P<value>\d{1,3}([ ']\d{3})+(?!\d)|\d*[.,]?\d[\d.,]*(e[-+]?\d+)?)
@@ -32,18 +23,84 @@ _STATEMENT = re.compile(
 )
 _LENGTH_KEYS = {"blocksize", "samples", "numberofsamples", "samplecount", "numberofpoints"}
 _AXIS_LINE = re.compile(r"\W*x[ _](axis unit|dimension)(.*)", re.IGNORECASE)
+_UNIT_LINE = re.compile(r"\W*(?:y|y.axis|vertical)?.?units?\s*[:=,;\t](.*)", re.IGNORECASE)
+_TIME_LINE = re.compile(
+    r"""\W*(?:data.)?(?:acquisition|start|trigger|recorded|recording|measurement)?.?
+    (?:date|time|date.?time|timestamp)?[\s:=,;"]+(\d.*)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _LONGEST_LINE = 2000
 
 
-def column_names(lines: list[str], layout: Layout) -> list[str]:
-    """Return one name per column, with the unit if that has a row of its own."""
+@dataclass
+class Header:
+    """A name and a unit per column of `layout`, and what holds for all. `length` may be 0."""
+
+    layout: Layout
+    names: list[str]
+    units: list[str]
+    rates: tuple[Rate, ...]
+    length: int
+    time: datetime | None
+
+
+def read_header(above: list[str], layout: Layout, notes: Sequence[str]) -> Header:
+    """Read the lines above a table, any settings beside it, and `notes` from elsewhere."""
+    names, units = _names_and_units(above, layout)
+    # An oscilloscope lists its settings in nameless columns, which soon run out.
+    margin = [at for at, kind in enumerate(layout.kinds) if kind == "empty" and not names[at]]
+    kinds: list[Kind] = ["text" if at in margin else kind for at, kind in enumerate(layout.kinds)]
+    beside = ["\t".join(row[at] for at in margin if at < len(row)) for row in layout.rows]
+    lines = [*notes, *above, *filter(str.strip, beside), *_stacked_settings(above, layout)]
+    stamps = [match[1].strip(' \t,;"') for line in lines if (match := _TIME_LINE.match(line))]
+    return Header(
+        replace(layout, kinds=kinds),
+        names,
+        units if any(units) else _stated_units(lines, len(names)),
+        _rates(lines, layout),
+        _length(lines, layout),
+        read_time(" ".join(stamps)),
+    )
+
+
+def _names_and_units(lines: list[str], layout: Layout) -> tuple[list[str], list[str]]:
+    """Read the row of names, and any row of units below. An unknown unit joins its name."""
     above = [line.lstrip("#% ") for line in lines if re.search(r"[^\s,;#%=*-]", line)]
     rows = [_header_cells(line, layout) for line in above[-2:]]
-    names = rows[-1] if rows and not header_rates(above[-1:], layout) else []
-    if len(rows) == 2 and rows[0] and names and all(map(_is_unit, names)):
-        units = [unit.strip("()[]") for unit in names]
-        names = [f"{n} ({u})" if u else n for n, u in zip(rows[0], units, strict=True)]
-    return names or [""] * len(layout.kinds)
+    blanks = [""] * len(layout.kinds)
+    if not rows or not rows[-1] or _rates(above[-1:], layout):
+        return blanks, blanks
+    below = [cell for cell, kind in zip(rows[-1], layout.kinds, strict=True) if kind != "empty"]
+    if len(rows) < 2 or not rows[0] or not all(map(_is_unit, below)):
+        return rows[-1], blanks
+    names, units = [], []
+    for name, cell in zip(*rows, strict=True):
+        unit = cell.strip("()[]")
+        names.append(f"{name} ({unit})" if unit and not find_unit(unit) else name)
+        units.append(find_unit(unit) or "")
+    return names, units
+
+
+def _stacked_settings(lines: list[str], layout: Layout) -> list[str]:
+    """Make a line of each number that stands below its key, as under "Start,Increment"."""
+    rows = [split(line, layout.delimiter) for line in lines]
+    return [
+        f"{key}: {value}"
+        for keys, values in pairwise(rows)
+        if not any(map(is_number, keys))
+        for key, value in zip(keys, values, strict=False)
+        if is_number(value)
+    ]
+
+
+def _stated_units(lines: list[str], width: int) -> list[str]:
+    """Read a line such as "Units: g", or one with a unit for each of the last columns."""
+    for line in lines:
+        if match := _UNIT_LINE.match(line):
+            cells = [cell for cell in re.split(r"[,;\t]", match[1]) if cell.strip()]
+            units = [find_unit(cell) or "" for cell in cells]
+            return units[:1] * width if len(set(units)) == 1 else ([""] * width + units)[-width:]
+    return [""] * width
 
 
 def _header_cells(line: str, layout: Layout) -> list[str]:
@@ -68,7 +125,7 @@ def _header_cells(line: str, layout: Layout) -> list[str]:
 
 def _is_unit(cell: str) -> bool:
     text = fold(cell)
-    return text in _UNITS or text.startswith(("(", "[", "m/s", "mm/s"))
+    return text in _OTHER_UNITS or text.startswith(("(", "[")) or bool(find_unit(text))
 
 
 def _statements(lines: list[str], layout: Layout) -> list[tuple[str, str, str]]:
@@ -86,7 +143,7 @@ def _statements(lines: list[str], layout: Layout) -> list[tuple[str, str, str]]:
     return found
 
 
-def header_rates(lines: list[str], layout: Layout) -> tuple[Rate, ...]:
+def _rates(lines: list[str], layout: Layout) -> tuple[Rate, ...]:
     """Return every rate that the lines state, and refuse a header that announces a spectrum."""
     axis = " ".join(match[2] for line in lines if (match := _AXIS_LINE.match(line)))
     if names_frequency(axis):
@@ -102,7 +159,7 @@ def header_rates(lines: list[str], layout: Layout) -> tuple[Rate, ...]:
     return tuple(rates)
 
 
-def header_length(lines: list[str], layout: Layout) -> int:
+def _length(lines: list[str], layout: Layout) -> int:
     """Return the count of samples that the lines promise, or 0."""
     counts = [
         int(value)

@@ -1,11 +1,14 @@
 """When a recording began, as files and their names give it."""
 
 import re
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
+
+import numpy as np
 
 from sklearn_bearing._utils.files import PathLike
 
+_FIRST_YEAR = 1980
 _YEAR = r"(?P<year>(19|20)\d\d)"
 _CLOCK = r"""(
     ([-_. T]|_T|\ -\ |\ at\ )? (?P<hour>\d\d) (?P<colon>[-_.:h]?) (?P<minute>\d\d)
@@ -42,6 +45,22 @@ def time_from_name(path: PathLike) -> datetime | None:
     datetime.datetime(2024, 3, 1, 8, 30)
     """
     return find_time(Path(path).name)
+
+
+def as_datetime(time: object) -> datetime | None:
+    """Convert NumPy's date. Instruments with no clock write one before 1980, which is none."""
+    if isinstance(time, np.datetime64):
+        time = time.astype("datetime64[us]").item()
+    return time if isinstance(time, datetime) and time.year >= _FIRST_YEAR else None
+
+
+def read_time(text: str) -> datetime | None:
+    """Read a time stamp. One with a zone is given in UTC, so that any two can be compared."""
+    try:
+        time = datetime.fromisoformat(text.strip())
+        return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+    except (ValueError, OverflowError):
+        return find_time(text)
 
 
 def find_time(text: str) -> datetime | None:

@@ -1,14 +1,16 @@
 """Universal File Format data set 58, text or binary, through pyuff."""
 
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from sklearn_bearing._utils.extras import import_extra
 from sklearn_bearing._utils.reading import parsing
-from sklearn_bearing.io._clock import clock_step
 from sklearn_bearing.io._contents import SPECTRUM, Column
 from sklearn_bearing.io._names import names_frequency, time_unit
 from sklearn_bearing.io._rates import rate_from_step
+from sklearn_bearing.io._times import read_time
 
 _GENERAL, _TIME_RESPONSE = 0, 1
 _FREQUENCY_AXIS = 18
@@ -28,7 +30,7 @@ def read_uff(path: Path) -> list[Column]:
     waveforms = [function for function in functions if _is_waveform(function)]
     if functions and not waveforms:
         raise ValueError(SPECTRUM)
-    return [_column(function) for function in waveforms]
+    return [column for pair in enumerate(waveforms) for column in _columns(*pair)]
 
 
 def _is_waveform(function: dict[str, Any]) -> bool:
@@ -40,17 +42,24 @@ def _is_waveform(function: dict[str, Any]) -> bool:
     )
 
 
-def _column(function: dict[str, Any]) -> Column:
+def _columns(number: int, function: dict[str, Any]) -> list[Column]:
+    """Return a function's samples, and their times if these are listed."""
     name = "" if function["id1"] == "NONE" else function["id1"]
     if len(function["data"]) < function["num_pts"]:
         raise ValueError(
             f"is cut off: it has {len(function['data'])} of {function['num_pts']} samples."
         )
-    unit = time_unit(function["abscissa_axis_units_lab"]) or 1.0
-    source = "the abscissa"
-    rates = []
+    values, unit = function["data"][: function["num_pts"]], function["ordinate_axis_units_lab"]
+    column = Column(name, values, unit=unit, time=_time(function["id3"]), group=str(number))
+    seconds = time_unit(function["abscissa_axis_units_lab"]) or 1.0
     if function["abscissa_spacing"]:
-        rates.append(rate_from_step(function["abscissa_inc"] * unit, source))
-    elif measured := clock_step(function["x"], source):
-        rates.append(rate_from_step(measured[0] * unit, source, measured[1]))
-    return Column(name, function["data"][: function["num_pts"]], tuple(rates))
+        column.rates = (rate_from_step(function["abscissa_inc"] * seconds, "the abscissa"),)
+        return [column]
+    times = function["x"][: len(values)] * seconds
+    return [column, Column("abscissa", times, unit="s", group=column.group, is_axis=True)]
+
+
+def _time(line: str) -> datetime | None:
+    with suppress(ValueError):
+        return datetime.strptime(line, "%d-%b-%y %H:%M:%S")
+    return read_time(line)

@@ -1,0 +1,87 @@
+"""Turn the rows of a table of known layout into columns of numbers, through pandas."""
+
+import re
+from collections.abc import Iterator
+from typing import TextIO
+
+import numpy as np
+import pandas as pd
+
+from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.numerals import to_number
+from sklearn_bearing.io._axes import across_midnight
+from sklearn_bearing.io._contents import Column
+from sklearn_bearing.io._names import names_time
+from sklearn_bearing.io._text_layout import MISSING, Layout, irregular
+from sklearn_bearing.io._times import read_time
+
+_CHUNK_CELLS = 1 << 20
+
+
+def read_columns(file: TextIO, layout: Layout, names: list[str]) -> list[Column]:
+    """Read the columns of numbers and times, from the table's first row on."""
+    kinds = {at: kind for at, kind in enumerate(layout.kinds) if kind != "text"}
+    columns = {at: Column(names[at], np.empty(0)) for at in kinds}
+    parts: dict[int, list[Array]] = {at: [] for at in kinds}
+    filled = []
+    for chunk in _chunks(file, layout):
+        filled.append(_holds_samples(chunk))
+        for at, column in columns.items():
+            cells, is_time = chunk[at], kinds[at] == "time"
+            values = _time_of_day(cells) if is_time else _numbers(cells, layout.decimal)
+            if is_time and not parts[at]:
+                column.is_axis, column.unit, column.time = True, "s", read_time(str(cells.iloc[0]))
+            parts[at].append(values)
+            unread = np.flatnonzero(np.isnan(values) & cells.notna().to_numpy() & filled[-1])
+            if unread.size and not column.first_non_number:
+                column.first_non_number = str(cells.iloc[unread[0]])[:40]
+    keep = np.concatenate(filled)
+    # Rows without samples may be lost samples, unless they end the file or a clock can tell.
+    if "time" not in layout.kinds and not any(map(names_time, names)):
+        keep = np.logical_or.accumulate(keep[::-1])[::-1]
+    for at, column in columns.items():
+        values = np.concatenate(parts.pop(at))[keep]
+        column.values = across_midnight(values) if column.is_axis else values
+    return list(columns.values())
+
+
+def _chunks(file: TextIO, layout: Layout) -> Iterator[pd.DataFrame]:
+    try:
+        yield from pd.read_csv(
+            file,
+            sep=layout.delimiter,
+            decimal=layout.decimal,
+            header=None,
+            names=range(len(layout.kinds)),
+            index_col=False,
+            skipinitialspace=True,
+            keep_default_na=False,
+            na_values=[""],
+            low_memory=False,
+            chunksize=_CHUNK_CELLS // len(layout.kinds),
+        )
+    except pd.errors.ParserError as error:
+        raise irregular(str(error).strip()) from error
+
+
+def _holds_samples(chunk: pd.DataFrame) -> Array:
+    """Mark the rows that are neither bare separators nor a remark, such as "End of file"."""
+    holds = chunk.notna().any(axis=1).to_numpy(copy=True)
+    if chunk[0].dtype.kind not in "iuf":
+        lone = np.flatnonzero(holds & chunk.iloc[:, 1:].isna().all(axis=1))
+        cells = map(str, chunk[0].iloc[lone])
+        holds[lone] = [bool(re.search(r"\d", cell) or MISSING.fullmatch(cell)) for cell in cells]
+    return holds
+
+
+def _numbers(cells: pd.Series, decimal: str) -> Array:
+    if cells.dtype.kind in "iuf":
+        return cells.to_numpy(np.float64)
+    return np.array([to_number(str(cell), decimal) for cell in cells])
+
+
+def _time_of_day(cells: pd.Series) -> Array:
+    """Read seconds since midnight. The date, whose order is often ambiguous, is not needed."""
+    parts = cells.astype(str).str.extract(r"(\d\d?):(\d\d):(\d\d)(?:[.,:](\d+))?")
+    parts[3] = "0." + parts[3].fillna("0").astype(str)
+    return parts.to_numpy(np.float64, na_value=np.nan) @ [3600.0, 60.0, 1.0, 1.0]
