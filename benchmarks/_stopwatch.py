@@ -2,17 +2,39 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+Contestant = tuple[Callable[[np.ndarray], Any], np.ndarray]
 
-def timed(function: Callable[[np.ndarray], Any], X: np.ndarray, repeats: int = 3):
-    """Return ``function(X)`` and its best time per window in ms, after a call on one window."""
-    function(X[:1])
-    seconds = []
+
+class Timing(NamedTuple):
+    """What a call returned, and its time per window in each repeat."""
+
+    result: np.ndarray
+    ms: np.ndarray
+
+
+def race(contestants: dict[str, Contestant], repeats: int = 5) -> dict[str, Timing]:
+    """Time each ``function(X)`` in turn, so that a slow spell of the machine hits all alike."""
+    results, ms = {}, {name: [] for name in contestants}
+    for function, X in contestants.values():
+        function(X[:1])
     for _ in range(repeats):
-        start = time.perf_counter()
-        result = function(X)
-        seconds.append(time.perf_counter() - start)
-    return np.asarray(result), 1e3 * min(seconds) / len(X)
+        for name, (function, X) in contestants.items():
+            start = time.perf_counter()
+            result = function(X)
+            ms[name].append(1e3 * (time.perf_counter() - start) / len(X))
+            results[name] = result
+    return {name: Timing(np.asarray(results[name]), np.array(ms[name])) for name in contestants}
+
+
+def speed_columns(timing: Timing, modewise: Timing) -> dict[str, str]:
+    """Return the median time, and the median and range of the repeats' speeds over modewise."""
+    speeds = modewise.ms / timing.ms
+    spread = "" if timing is modewise else f" ({speeds.min():.3g}-{speeds.max():.3g})"
+    return {
+        "ms per window": f"{np.median(timing.ms):.3g}",
+        "Speed, modewise = 1": f"{np.median(speeds):.3g}{spread}",
+    }

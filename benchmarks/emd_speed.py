@@ -8,12 +8,12 @@ from pathlib import Path
 import modewise
 import numpy as np
 import pandas as pd
-from _stopwatch import timed
+from _stopwatch import race, speed_columns
 from _tables import write_table
 from PyEMD import EMD
 
 from sklearn_bearing.datasets import cut_windows, load_cwru
-from sklearn_bearing.decomposition import EMDTransformer
+from sklearn_bearing.decomposition import EMDTransformer, emd
 
 os.environ["RAYON_NUM_THREADS"] = "1"  # modewise reads it at its first call.
 
@@ -29,19 +29,24 @@ def run_modewise(X, n_sifts):
 
 
 def beside_peers(X, n_sifts):
-    runs = {
-        "PyEMD": timed(partial(run_pyemd, n_sifts=n_sifts), X, repeats=1),
-        "modewise": timed(partial(run_modewise, n_sifts=n_sifts), X),
-        "`EMDTransformer`": timed(EMDTransformer(n_sifts=n_sifts).fit(X).transform, X),
-    }
-    for name, (imfs, ms) in runs.items():
-        pairs = zip(np.vstack(imfs), np.vstack(runs["PyEMD"][0]), strict=True)
+    ours = EMDTransformer(n_sifts=n_sifts).fit(X).transform
+    many = np.tile(X, (5, 1))
+    runs = race(
+        {
+            "PyEMD": (partial(run_pyemd, n_sifts=n_sifts), X),
+            "modewise": (partial(run_modewise, n_sifts=n_sifts), X),
+            "`emd`, one window a call": (lambda X: [emd(x, n_sifts=n_sifts) for x in X], many),
+            "`EMDTransformer`, float64": (ours, many),
+            "`EMDTransformer`, float32": (ours, many.astype(np.float32)),
+        }
+    )
+    for name, run in runs.items():
+        pairs = zip(np.vstack(run.result[: len(X)]), np.vstack(runs["PyEMD"].result), strict=True)
         correlations = [np.corrcoef(pair)[0, 1] for pair in pairs]
         yield {
             "Stop rule": f"{n_sifts} sifts" if n_sifts else "each one's default",
             "Implementation": name,
-            "ms per window": f"{ms:.3g}",
-            "Speed, modewise = 1": f"{runs['modewise'][1] / ms:.3g}",
+            **speed_columns(run, runs["modewise"]),
             "Correlation with PyEMD, median": f"{np.median(correlations):.4f}",
             "5th percentile": f"{np.quantile(correlations, 0.05):.4f}",
         }
@@ -50,6 +55,6 @@ def beside_peers(X, n_sifts):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds cwru/")
-    X = cut_windows(load_cwru(parser.parse_args().data / "cwru"), n_per_recording=2).X
+    X = cut_windows(load_cwru(parser.parse_args().data / "cwru"), n_per_recording=1).X
     X = X.astype(np.float64)
     write_table("emd-speed", pd.DataFrame([*beside_peers(X, 10), *beside_peers(X, None)]))

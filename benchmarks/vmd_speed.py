@@ -14,11 +14,12 @@ import modewise
 import numpy as np
 import pandas as pd
 import vmdpy
-from _stopwatch import timed
+from _stopwatch import race, speed_columns
 from _tables import write_table
+from sklearn.base import clone
 
 from sklearn_bearing.datasets import cut_windows, load_cwru
-from sklearn_bearing.decomposition import EMDTransformer, VMDTransformer
+from sklearn_bearing.decomposition import EMDTransformer, VMDTransformer, vmd
 from sklearn_bearing.denoising import ADDenoiser
 
 os.environ["RAYON_NUM_THREADS"] = "1"  # modewise reads it at its first call.
@@ -29,40 +30,47 @@ def run_modewise(X, n_modes):
     return [modewise.vmd(x[None], 1.0, n_modes, 2000.0, **settings).modes[:, 0] for x in X]
 
 
-def run_like_vmdpy(module, X, n_modes):
-    runs = (module.VMD(x, 2000, 0, n_modes, False, 1, 1e-7) for x in X)
+def run_like_vmdpy(X, module):
+    runs = (module.VMD(x, 2000, 0, 4, False, 1, 1e-7) for x in X)
     return [modes[path[-1].argsort()] for modes, _, path in runs]
 
 
 def beside_peers(X, n_modes):
-    converged = VMDTransformer(n_modes, tol=1e-16, max_iter=100_000).fit_transform(X)
     ours, many = VMDTransformer(n_modes).fit(X).transform, np.tile(X, (10, 1))
-    runs = {
-        "vmdpy": timed(partial(run_like_vmdpy, vmdpy, n_modes=n_modes), X, repeats=1),
-        "fast-vmdpy": timed(partial(run_like_vmdpy, fast_vmdpy, n_modes=n_modes), X, repeats=1),
-        "modewise": timed(partial(run_modewise, n_modes=n_modes), X),
-        "`VMDTransformer`, float64": timed(ours, many),
-        "`VMDTransformer`, float32": timed(ours, many.astype(np.float32)),
+    slow_peers = {
+        "vmdpy": (partial(run_like_vmdpy, module=vmdpy), X),
+        "fast-vmdpy": (partial(run_like_vmdpy, module=fast_vmdpy), X),
     }
-    for name, (modes, ms) in runs.items():
-        norm = partial(np.linalg.norm, axis=(1, 2))
+    contestants = {
+        "modewise": (partial(run_modewise, n_modes=n_modes), X),
+        "`vmd`, one window a call": (lambda X: [vmd(x, n_modes)[0] for x in X], many),
+        "`VMDTransformer`, float64": (ours, many),
+        "`VMDTransformer`, float32": (ours, many.astype(np.float32)),
+    }
+    runs = race(slow_peers | contestants if n_modes == 4 else contestants)
+    converged = VMDTransformer(n_modes, tol=1e-16, max_iter=100_000).fit_transform(X)
+    norm = partial(np.linalg.norm, axis=(1, 2))
+    for name, run in runs.items():
+        distances = norm(run.result[: len(X)] - converged) / norm(converged)
         yield {
             "Modes": n_modes,
             "Implementation": name,
-            "ms per window": f"{ms:.3g}",
-            "Speed, modewise = 1": f"{runs['modewise'][1] / ms:.3g}",
-            "Median distance to converged": (
-                f"{np.median(norm(modes[: len(X)] - converged) / norm(converged)):.1e}"
-            ),
+            **speed_columns(run, runs["modewise"]),
+            "Median distance to converged": f"{np.median(distances):.1e}",
         }
 
 
 def at_scale(transformer, X):
-    many, long = np.tile(X, (25, 1)), np.resize(X, (1, 1_000_000))
-    one, two = (timed(transformer.set_params(n_jobs=n).fit(X).transform, many)[1] for n in (1, 2))
-    out, long_ms = timed(transformer.set_params(n_jobs=None).fit(long).transform, long, repeats=1)
+    many, long = np.tile(X, (10, 1)), np.resize(X, (1, 1_000_000))
+    on_long = clone(transformer).fit(long).transform
+    contestants = {
+        "one": (clone(transformer).fit(X).transform, many),
+        "two": (clone(transformer).set_params(n_jobs=2).fit(X).transform, many),
+        "long": (on_long, long),
+    }
+    one, two, long_ms = (np.median(run.ms) for run in race(contestants, repeats=3).values())
     tracemalloc.start()
-    transformer.transform(long)
+    out = on_long(long)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return {
