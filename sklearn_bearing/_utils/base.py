@@ -58,6 +58,22 @@ class WindowTransformer(TransformerMixin, BaseEstimator, ABC):
         check_is_fitted(self)
         return self._transform(check_windows(self, X, reset=False))
 
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Choose the container of named features. Windows, modes and images stay arrays.
+
+        Parameters
+        ----------
+        transform : {"default", "pandas", "polars"}, optional
+            As in scikit-learn. None changes nothing.
+
+        Returns
+        -------
+        self
+        """
+        if hasattr(self, "get_feature_names_out"):
+            super().set_output(transform=transform)
+        return self
+
     def _prepare(self) -> None:
         """Set any fitted attributes that follow from the parameters and ``window_shape_``."""
 

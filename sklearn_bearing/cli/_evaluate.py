@@ -1,17 +1,15 @@
 """The ``evaluate`` command."""
 
-import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from sklearn_bearing.cli import _options as shared
-from sklearn_bearing.cli._data import describe_data, describe_split, load, print_data, print_split
-from sklearn_bearing.cli._output import print_json, print_table, write_csv
-
-if TYPE_CHECKING:
-    from sklearn_bearing.model_selection import Evaluation
+from sklearn_bearing.cli._data import load, print_data
+from sklearn_bearing.cli._output import one_line, print_json, print_table, write_csv
+from sklearn_bearing.cli._split import augment_option, print_split, split
+from sklearn_bearing.recipes import DEFAULT_RECIPE
 
 
 @click.command(cls=shared.Command)
@@ -21,16 +19,34 @@ if TYPE_CHECKING:
     "models",
     metavar="NAME",
     multiple=True,
-    help="A recipe, such as bandnet (the default), spectrum-lda or wdcnn. May repeat.",
+    help=f"A recipe, such as {DEFAULT_RECIPE} (the default), spectrum-lda or wdcnn, or "
+    "package:factory for a function that makes your own classifier. May repeat.",
 )
 @shared.params
-@shared.split
+@split
+@click.option(
+    "--unknown-faults",
+    is_flag=True,
+    help="Also leave each fault out of training in turn, to see whether it is refused.",
+)
+@click.option("--normal", metavar="LABEL", help="The healthy label, if its name does not say so.")
+@click.option("--pairs", is_flag=True, help="Train at one load or speed, and test at each other.")
+@click.option(
+    "--adapt",
+    is_flag=True,
+    help="Adapt to the first half of each test recording, unlabelled, and score the second.",
+)
+@augment_option("alike", "With --snr the default is auto, so that all recipes get the same.")
+@click.option(
+    "--scoring", metavar="NAME", multiple=True, help="A scikit-learn scorer to add. May repeat."
+)
 @click.option(
     "--repeats", "n_repeats", type=shared.COUNT, metavar="N", default=1, help="Fits per fold."
 )
+@shared.device
 @shared.seed
-@shared.report
-@shared.csv
+@shared.report_output("Evaluation on")
+@shared.csv_output("model", "fold", "repeat", "snr_db", "accuracy")
 @shared.json
 def evaluate(report: Path | None, csv: Path | None, as_json: bool, **options: Any) -> None:
     """Score models on recordings that they were not trained on.
@@ -39,50 +55,23 @@ def evaluate(report: Path | None, csv: Path | None, as_json: bool, **options: An
     bearing_id, or your own), or a data set's folder with --dataset. Without DATA, the
     recordings are simulated.
     """
+    from sklearn_bearing import report as pages
+    from sklearn_bearing.model_selection import format_tables
     from sklearn_bearing.workflows import evaluate_recipes
 
     data = load(options)
     result = evaluate_recipes(data, progress=True, **options)
-    scores = result.scores.to_dict("records")
-    if as_json:
-        print_json(
-            {"data": describe_data(data)}
-            | describe_split(result)
-            | {"summary": result.summary().to_dict("records"), "scores": scores}
-        )
-    else:
-        print_data(data)
-        _print_scores(result)
-        print_split(result)
     if csv:
-        write_csv(csv, scores)
+        write_csv(csv, result.scores.to_dict("records"))
     if report:
-        from sklearn_bearing.report import write_evaluation_report
-
-        write_evaluation_report(report, result, data.windows, source=data.source)
+        pages.write_evaluation_report(report, result, data.windows, source=data.source)
         click.echo(f"Wrote {report}", err=True)
-
-
-def _print_scores(result: "Evaluation") -> None:
-    by_fold = result.accuracy_by_fold()
-    click.echo("\nClean accuracy by fold")
-    print_table(
-        [by_fold.index.name, *by_fold.columns],
-        ([fold, *(f"{value:.2%}" for value in row)] for fold, row in by_fold.iterrows()),
-    )
-    click.echo("\nAll folds")
-    print_table(
-        ["model", "noise", "accuracy", "95% interval", "balanced", "macro F1", "fit"],
-        (
-            [
-                row.model,
-                "clean" if math.isinf(row.snr_db) else f"{row.snr_db:g} dB",
-                f"{row.accuracy:.2%}",
-                f"{row.low:.1%} to {row.high:.1%}",
-                f"{row.balanced_accuracy:.2%}",
-                f"{row.macro_f1:.2%}",
-                f"{row.fit_time:.1f} s",
-            ]
-            for row in result.summary().itertuples()
-        ),
-    )
+    if as_json:
+        print_json(result.to_dict())
+        return
+    print_data(data)
+    for title, table in format_tables(result).items():
+        click.echo(f"\n{one_line(title)}")
+        lines = table.reset_index(allow_duplicates=True)
+        print_table(list(lines.columns), lines.to_numpy().tolist())
+    print_split(result)

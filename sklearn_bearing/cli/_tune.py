@@ -4,14 +4,18 @@ from typing import Any
 
 import click
 
+from sklearn_bearing._utils.studies import STUDY_FILE
+from sklearn_bearing._utils.targets import PARAMS_FILE
 from sklearn_bearing.cli import _options as shared
-from sklearn_bearing.cli._data import describe_data, describe_split, load, print_data, print_split
+from sklearn_bearing.cli._data import load, print_data
 from sklearn_bearing.cli._output import print_json, print_table
+from sklearn_bearing.cli._split import augment_option, print_split, split
+from sklearn_bearing.recipes import DEFAULT_RECIPE
 
 
 @click.command(cls=shared.Command)
 @shared.data
-@click.option("--model", metavar="NAME", help="The recipe to tune. The default is bandnet.")
+@click.option("--model", metavar="NAME", default=DEFAULT_RECIPE, help="The recipe to tune.")
 @click.option(
     "--trials",
     "n_trials",
@@ -25,34 +29,31 @@ from sklearn_bearing.cli._output import print_json, print_table
 )
 @click.option(
     "--storage",
-    type=shared.OutputPath(),
+    type=shared.OutputPath(STUDY_FILE),
     help="An SQLite file of trials. The same command resumes from it, or shares it.",
 )
-@shared.split
+@split
+@augment_option()
+@shared.device
 @shared.seed
-@click.option("--output", type=shared.OutputPath(), help="Write the best parameters, for --params.")
+@click.option(
+    "--output", type=shared.OutputPath(PARAMS_FILE), help="Write the best parameters, for --params."
+)
 @shared.json
-def tune(model: str | None, as_json: bool, **options: Any) -> None:
+def tune(model: str, as_json: bool, **options: Any) -> None:
     """Search for a model's best parameters.
 
     DATA is as for evaluate. The search's score is not a test score: keep some recordings out
     of DATA to test on.
     """
-    from sklearn_bearing.recipes import DEFAULT_RECIPE
     from sklearn_bearing.workflows import tune_recipe
 
-    model = model or DEFAULT_RECIPE
     data = load(options)
     result = tune_recipe(data, model, progress=True, **options)
-    states = result.trials["state"].value_counts().to_dict()
     if as_json:
-        print_json(
-            {"model": model, "params": result.best_params}
-            | {"validation_score": result.validation_score, "trials": states}
-            | {"data": describe_data(data)}
-            | describe_split(result)
-        )
+        print_json(result.to_dict())
         return
+    states = result.trials["state"].value_counts()
     print_data(data)
     click.echo("Trials: " + ", ".join(f"{count} {state}" for state, count in states.items()))
     click.echo(f"Validation score (balanced accuracy): {result.validation_score:.2%}\n")

@@ -1,49 +1,62 @@
 """Cross-validate models, clean and in noise, and grade the split."""
 
 from collections.abc import Iterable, Mapping
-from itertools import product
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
-import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.pipeline import Pipeline
-from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
 from sklearn_bearing._utils.params import Interval, validate_params
-from sklearn_bearing.model_selection._evaluation import Evaluation, score_labels
+from sklearn_bearing.model_selection._candidates import describe_training, make_candidates
 from sklearn_bearing.model_selection._folds import make_split
 from sklearn_bearing.model_selection._precompute import Stage, StageCache, split_pipeline
-from sklearn_bearing.model_selection._run import SHARED_CONSTRAINTS, first_seed, make_task, run_fold
+from sklearn_bearing.model_selection._result import Evaluation
+from sklearn_bearing.model_selection._tables import Tables
+from sklearn_bearing.model_selection._target import with_targets
+from sklearn_bearing.model_selection._task import SHARED_CONSTRAINTS, first_seed, make_task
+from sklearn_bearing.model_selection._workers import Run, Workers
 
 
 @validate_params(
-    {**SHARED_CONSTRAINTS, "n_repeats": [Interval(Integral, 1, None, closed="left")]},
+    {
+        **SHARED_CONSTRAINTS,
+        "adapt": ["boolean"],
+        "scoring": [str, callable, list, tuple, Mapping, None],
+        "n_repeats": [Interval(Integral, 1, None, closed="left")],
+    },
     prefer_skip_nested_validation=False,
 )
 def evaluate(
-    models: BaseEstimator | Mapping[str, BaseEstimator],
+    models: BaseEstimator | str | Mapping[str, BaseEstimator | str] | list[BaseEstimator | str],
     windows: Any,
     *,
     hold_out: str | None = None,
     cv: Any = None,
     snr_db: float | Iterable[float] = (),
+    noise: Any = "white",
     noise_reference: str = "window",
+    adapt: bool = False,
+    scoring: Any = None,
     n_repeats: int = 1,
     random_state: Any = 0,
-    n_jobs: int | None = None,
+    n_jobs: int | str | None = "auto",
     progress: bool = False,
 ) -> Evaluation:
     """Cross-validate models on the same folds and the same noise, and grade the split.
 
-    One fit per fold serves every noise level. Leading pipeline steps that learn nothing run
-    once for all folds (see :func:`precompute`). Estimators that take ``rpm`` receive it.
+    Each test window gets a label, and each test recording a verdict. One fit per fold serves
+    every noise level. Leading pipeline steps that learn nothing run once for all folds (see
+    :func:`precompute`). Estimators that take ``rpm`` receive it, and a search inside a model
+    gets the groups that its splitter needs.
 
     Parameters
     ----------
-    models : estimator or dict of str to estimator
-        Classifiers of raw windows. They are cloned.
+    models : estimator, str, or a dict or list of them
+        Classifiers of raw windows, which are cloned. A recipe's name stands for what ``train``
+        ships: the recipe inside an ``OpenSetClassifier``, which may refuse a recording. If noise
+        is tested, every such recipe trains with ``augment="auto"``.
     windows : Windows
         From :func:`~sklearn_bearing.datasets.cut_windows`, or anything with its ``X``, ``y``
         and ``meta``.
@@ -54,17 +67,28 @@ def evaluate(
         them; else ``"time"``.
     cv : splitter, int or list of (train, test), optional
         Your own folds, or their number. A splitter that takes groups gets the column
-        `hold_out`, by default the recording.
+        `hold_out`, by default the recording. :class:`DomainPairs` pairs the values of `hold_out`,
+        and :class:`LeaveOneClassOut` repeats its folds for each fault class.
     snr_db : float or list of float, default=()
-        Levels of white noise, added to test windows only. Clean windows are always scored.
+        Levels of noise, added to test windows only. Clean windows are always scored.
+    noise : str, list of str or array-like, default="white"
+        The `kind` of :func:`~sklearn_bearing.augmentation.add_noise`: a name, or recorded noise.
     noise_reference : {"window", "set"}, default="window"
         Scale the noise to each window's own power, or give the whole set one level.
+    adapt : bool, default=False
+        Hand the first half of each test recording to the models as ``X_target``, unlabelled, and
+        score the second half. Each model goes inside a ``DomainAdapter``, unless some take
+        ``X_target`` themselves: then the others stay as they are, as baselines.
+    scoring : str, callable, list of str or dict, optional
+        scikit-learn scorers, which get raw windows. Each adds a column under its name; a lone
+        callable's is ``score``.
     n_repeats : int, default=1
         Fits per fold.
     random_state : int, RandomState or None, default=0
         Repeat ``r`` sets every nested ``random_state``, and the noise, to ``random_state + r``.
-    n_jobs : int, optional
-        Fits to run at once, through joblib.
+    n_jobs : int, "auto" or None, default="auto"
+        Fits to run at once, through joblib. ``"auto"`` takes all the cores that the free memory
+        allows, once the fits would repay the start of the workers. The scores are the same.
     progress : bool, default=False
         Show a progress bar on standard error.
 
@@ -76,56 +100,35 @@ def evaluate(
     --------
     >>> from sklearn_bearing.datasets import cut_windows, make_recordings
     >>> from sklearn_bearing.model_selection import evaluate
-    >>> from sklearn_bearing.recipes import make_recipe
     >>> windows = cut_windows(make_recordings(random_state=0), n_per_recording=4)
-    >>> result = evaluate(make_recipe("spectrum-lda"), windows, snr_db=[0])
+    >>> result = evaluate("spectrum-lda", windows, snr_db=[0])
     >>> print(result.hold_out, "-", result.leakage)
     load - shared bearing
     >>> result.summary()["snr_db"].tolist()
     [inf, 0.0]
     """
-    if not isinstance(models, Mapping):
-        models = {type(models[-1] if isinstance(models, Pipeline) else models).__name__: models}
-    if not models:
-        raise ValueError("models is empty.")
-    task = make_task(windows, snr_db, noise_reference)
+    task = make_task(windows, snr_db, noise, noise_reference, scoring)
     split = make_split(windows, hold_out, cv)
+    task = replace(task, hold_out=split.hold_out)
+    if adapt:
+        split = with_targets(split, task.meta)
+    noisy = task.noise_name is not None
+    candidates = make_candidates(models, windows, noisy=noisy, adapt=adapt)
     seed = first_seed(random_state)
-    recordings = windows.meta["recording"].to_numpy()
-    runs = list(product(range(n_repeats), split.folds))
-    stages = StageCache(Stage(task.X))
+    runs = [Run(fold, seed + repeat) for repeat in range(n_repeats) for fold in split.folds]
+    runs[0] = runs[0]._replace(keep=True)
+    stages, tables = StageCache(Stage(task.X)), Tables(task, split)
 
-    scores, predictions, estimators = [], [], {}
-    with tqdm(total=len(models) * len(runs), unit="fit", disable=not progress) as bar:
-        for name, model in models.items():
+    with tqdm(total=len(candidates) * len(runs), unit="fit", disable=not progress) as bar:
+        for name, candidate in candidates.items():
             bar.set_description(str(name))
-            head, rest = split_pipeline(model)
-            stage = stages.after(head)
-            outcomes = Parallel(n_jobs=n_jobs, return_as="generator")(
-                delayed(run_fold)(rest, stage, task, fold, seed + repeat, keep=number == 0)
-                for number, (repeat, fold) in enumerate(runs)
-            )
-            for (repeat, fold), outcome in zip(runs, outcomes, strict=True):
-                if outcome.estimator is not None:
-                    estimators[name] = stage.join(outcome.estimator)
-                labels = task.y[fold.test]
-                tested = {"window": fold.test, "recording": recordings[fold.test], "label": labels}
-                for level, predicted in outcome.predicted.items():
-                    key = {"model": name, "fold": fold.name, "repeat": repeat, "snr_db": level}
-                    times = {
-                        "fit_time": outcome.fit_time,
-                        "predict_time": outcome.predict_time[level],
-                    }
-                    scores.append(key | score_labels(labels, predicted) | times)
-                    predictions.append(pd.DataFrame(key | tested | {"predicted": predicted}))
+            workers = Workers(n_jobs)
+            head, classifier = split_pipeline(candidate.classifier)
+            with workers.threads():
+                stage = stages.after(head)
+            outcomes = workers.run(replace(candidate, classifier=classifier), stage, task, runs)
+            for run, outcome in zip(runs, outcomes, strict=True):
+                tables.add(name, run.fold, run.seed - seed, outcome)
                 bar.update()
             del stage  # lets the cache free it before the next model's is computed
-    return Evaluation(
-        pd.DataFrame(scores),
-        pd.concat(predictions, ignore_index=True),
-        split.hold_out,
-        split.folds[0].column or "fold",
-        split.leakage,
-        split.notes,
-        estimators,
-    )
+    return tables.finish(describe_training(candidates, noisy, adapt))

@@ -11,52 +11,67 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.model_selection._blocked import BlockedSplit
+from sklearn_bearing.model_selection._columns import condition_column, default_column, read_groups
 from sklearn_bearing.model_selection._leakage import (
     Leakage,
     check_leakage,
     names_bearings,
     shares_samples,
 )
+from sklearn_bearing.model_selection._leave_class_out import LeaveOneClassOut, normal_labels
 from sklearn_bearing.model_selection._leave_out import (
     ONE_BEARING_PER_LABEL,
     LeaveOneBearingOut,
     LeaveOneLoadOut,
 )
+from sklearn_bearing.model_selection._pairs import DomainPairs
 
 N_FOLDS = 5
 MOST_FOLDS = 30
-MOST_DEFAULT_FOLDS = 10
+NO_NORMAL_LABEL = (
+    "No label reads as healthy, so every class was left out in turn, and faults called normal "
+    "are not counted. Name the healthy label with normal (--normal)."
+)
 
 
 @dataclass(frozen=True)
 class Fold:
-    """The rows of one fold, named by the value of `column` that it holds out, or numbered."""
+    """The rows of one fold, named by the value of `column` that it holds out, or numbered.
+
+    `left_out` is a class that is tested but kept out of training. `target` holds the rows that a
+    model may adapt to, without their labels.
+    """
 
     name: Any
     train: Array
     test: Array
     column: str | None = None
+    left_out: Any = None
+    target: Array | None = None
 
 
 @dataclass(frozen=True)
 class Split:
-    """Folds whose test rows can all be scored, with their grade and notes."""
+    """Folds whose test rows can all be scored, with their grade, notes and healthy labels."""
 
     hold_out: str | None
     folds: list[Fold]
     leakage: Leakage
     notes: list[str]
+    normal: list[Any]
 
 
 def make_split(windows: Any, hold_out: str | None, cv: Any) -> Split:
     """Build, check and grade the folds that `hold_out` and `cv` describe."""
+    if isinstance(cv, LeaveOneClassOut):
+        return _without_each_class(windows, hold_out, cv)
     y, meta = np.asarray(windows.y), windows.meta
     if pd.isna(y).any():
         raise ValueError(f"{meta['recording'][pd.isna(y)].iloc[0]} has no label.")
     if len(set(y)) < 2:
         raise ValueError(f"Every window has the label {y[0]}; a classifier needs two or more.")
     if cv is None:
-        hold_out = hold_out or _default_column(meta, y)
+        hold_out = hold_out or default_column(meta, y)
         folds = _by_time(meta, N_FOLDS, 0) if hold_out == "time" else _by_column(meta, hold_out)
     else:
         hold_out, folds = _from_cv(windows, hold_out, cv)
@@ -65,37 +80,33 @@ def make_split(windows: Any, hold_out: str | None, cv: Any) -> Split:
     leakage = min((check_leakage(meta, f.train, f.test) for f in scorable), key=list(Leakage).index)
     if leakage is Leakage.BEARING and not names_bearings(meta):
         notes.append("Some recordings have no bearing_id, so their bearings count as shared.")
-    return Split(hold_out, scorable, leakage, notes)
+    return Split(hold_out, scorable, leakage, notes, normal_labels(y, meta.get("fault")))
 
 
-def _default_column(meta: pd.DataFrame, y: Array) -> str:
-    for name in ("load", "rpm"):
-        if name in meta and meta[name].notna().all():
-            values_per_label = meta[name].groupby(y).nunique()
-            if values_per_label.min() > 1 and meta[name].nunique() <= MOST_DEFAULT_FOLDS:
-                return name
-    return "time"
+def takes_groups(cv: Any) -> bool:
+    """Tell whether `cv` is a splitter that needs each window's group."""
+    return hasattr(cv, "split") and bool(get_routing_for_object(cv).consumes("split", ["groups"]))
 
 
-def _groups(meta: pd.DataFrame, name: str) -> tuple[Array, list[Any]]:
-    """Return a column as group numbers, with the value of each number."""
-    if name not in meta or meta[name].isna().all():
-        varying = [c for c in meta.columns.drop(["start", "stop"]) if meta[c].nunique() > 1]
-        raise ValueError(f"No column {name!r} to hold out. Choose from: {[*varying, 'time']}.")
-    if meta[name].isna().any():
-        recording = meta["recording"][meta[name].isna()].iloc[0]
-        raise ValueError(f"Cannot hold out {name}: {recording} has no value for it.")
-    codes, values = pd.factorize(meta[name], sort=True)
-    if len(values) < 2:
-        raise ValueError(f"Cannot hold out {name}: it is {values[0]} for every recording.")
-    # A fold is named 800, not 800.0.
-    return codes, [
-        int(v) if isinstance(v, float) and v.is_integer() else v for v in values.tolist()
-    ]
+def _without_each_class(windows: Any, hold_out: str | None, cv: LeaveOneClassOut) -> Split:
+    """Repeat the folds of `hold_out` for each fault class, with that class out of training."""
+    split, y = make_split(windows, hold_out, None), np.asarray(windows.y)
+    normal = split.normal if cv.normal is None else [cv.normal]
+    folds = []
+    for label in (label for label in cv.fault_labels(y) if label not in normal):
+        for fold in split.folds:
+            train = fold.train[y[fold.train] != label]
+            if len(set(y[train])) > 1:
+                name, column = f"{label} / {fold.name}", f"left out / {fold.column or 'fold'}"
+                folds.append(Fold(name, train, fold.test, column, left_out=label))
+    if not folds:
+        raise ValueError("Leaving a class out takes three classes or more: two must stay to learn.")
+    notes = split.notes if normal else [*split.notes, NO_NORMAL_LABEL]
+    return replace(split, folds=folds, notes=notes, normal=normal)
 
 
 def _by_column(meta: pd.DataFrame, name: str) -> list[Fold]:
-    codes, values = _groups(meta, name)
+    codes, values = read_groups(meta, name)
     if len(values) > MOST_FOLDS:
         return _numbered(
             GroupKFold(N_FOLDS, shuffle=True, random_state=0).split(codes, None, codes)
@@ -103,6 +114,16 @@ def _by_column(meta: pd.DataFrame, name: str) -> list[Fold]:
     return [
         Fold(value, np.flatnonzero(codes != code), np.flatnonzero(codes == code), name)
         for code, value in enumerate(values)
+    ]
+
+
+def _by_pairs(meta: pd.DataFrame, name: str, cv: DomainPairs) -> list[Fold]:
+    codes, values = read_groups(meta, name)
+    if cv.pairs is None and len(values) > MOST_FOLDS:
+        raise ValueError(f"{name} has {len(values)} values: too many to pair. Name the pairs.")
+    return [
+        Fold(f"{values[codes[train[0]]]} to {values[codes[test[0]]]}", train, test, name)
+        for train, test in cv.split(codes, groups=meta[name])
     ]
 
 
@@ -122,25 +143,31 @@ def _from_cv(windows: Any, hold_out: str | None, cv: Any) -> tuple[str | None, l
     meta = windows.meta
     if isinstance(cv, Integral):
         if hold_out not in (None, "time"):
-            codes, _ = _groups(meta, hold_out)
+            codes, _ = read_groups(meta, hold_out)
             return hold_out, _numbered(GroupKFold(cv).split(codes, None, codes))
         cv = BlockedSplit(int(cv))
     if isinstance(cv, BlockedSplit):
         return "time", _by_time(meta, cv.n_splits, 0 if cv.gap == "auto" else int(cv.gap))
-    if isinstance(cv, LeaveOneLoadOut | LeaveOneBearingOut):
-        hold_out = hold_out or ("load" if isinstance(cv, LeaveOneLoadOut) else "bearing_id")
+    if isinstance(cv, LeaveOneBearingOut):
+        hold_out = hold_out or "bearing_id"
         return hold_out, _by_column(meta, hold_out)
+    if isinstance(cv, LeaveOneLoadOut):
+        hold_out = hold_out or condition_column(meta)
+        return hold_out, _by_column(meta, hold_out)
+    if isinstance(cv, DomainPairs):
+        hold_out = hold_out or condition_column(meta)
+        return hold_out, _by_pairs(meta, hold_out, cv)
     if isinstance(cv, str):
         raise ValueError(f"cv takes a splitter or folds. Did you mean hold_out={cv!r}?")
     if not hasattr(cv, "split"):
         rows = np.arange(len(meta))
         return hold_out, _numbered((rows[train], rows[test]) for train, test in cv)
-    if not get_routing_for_object(cv).consumes("split", ["groups"]):
+    if not takes_groups(cv):
         if hold_out:
             raise ValueError(f"{cv!r} takes no groups, so it cannot hold out {hold_out}.")
         return None, _numbered(cv.split(windows.X, windows.y))
     hold_out = hold_out or "recording"
-    return hold_out, _numbered(cv.split(windows.X, windows.y, _groups(meta, hold_out)[0]))
+    return hold_out, _numbered(cv.split(windows.X, windows.y, read_groups(meta, hold_out)[0]))
 
 
 def _numbered(pairs: Any) -> list[Fold]:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.utils import _safe_indexing
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.model_selection._speed import rpm_methods
@@ -100,14 +101,18 @@ class Stage:
         started = time.perf_counter()
         X, fitted = self.X, [(name, clone(step)) for name, step in head]
         for _, step in fitted:
-            X = np.asarray(step.fit_transform(X))
+            X = step.fit_transform(X)
         seconds = (time.perf_counter() - started) / len(X)
         return Stage(X, self.steps + fitted, self.seconds_per_window + seconds)
+
+    def take(self, rows: Array) -> Array:
+        """Return some rows, which are a table if ``set_output`` asked the last step for one."""
+        return _safe_indexing(self.X, rows)
 
     def transform(self, raw: Array) -> Array:
         """Bring other raw windows to this stage."""
         for _, step in self.steps:
-            raw = np.asarray(step.transform(raw))
+            raw = step.transform(raw)
         return raw
 
     def join(self, rest: BaseEstimator) -> BaseEstimator:

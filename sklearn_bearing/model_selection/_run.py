@@ -1,110 +1,117 @@
-"""Fit a model on one fold, and predict its test windows at each noise level."""
+"""Fit a model on one fold, and test it at each noise level."""
 
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass
-from numbers import Integral
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
-from sklearn.utils import check_consistent_length, check_random_state
+from sklearn.pipeline import Pipeline
 
 from sklearn_bearing._utils.arrays import Array
-from sklearn_bearing._utils.params import Interval
-from sklearn_bearing.augmentation import add_noise
+from sklearn_bearing._utils.nested import set_nested
+from sklearn_bearing.model_selection._candidates import Candidate
+from sklearn_bearing.model_selection._fit import fit_classifier, fit_judge, window_probabilities
 from sklearn_bearing.model_selection._folds import Fold
 from sklearn_bearing.model_selection._precompute import Stage
-from sklearn_bearing.model_selection._speed import call_with_rpm
-
-SHARED_CONSTRAINTS = {
-    "hold_out": [str, None],
-    "n_jobs": [
-        Interval(Integral, None, -1, closed="right"),
-        Interval(Integral, 1, None, closed="left"),
-        None,
-    ],
-}
+from sklearn_bearing.model_selection._speed import at_speed
+from sklearn_bearing.model_selection._task import Task
+from sklearn_bearing.model_selection._verdicts import judge_recordings
 
 
 @dataclass(frozen=True)
-class Task:
-    """What every fold of an evaluation shares: the raw windows and the noise levels."""
+class Answers:
+    """What a fitted model made of a fold's test windows at one noise level."""
 
-    X: Array
-    y: Array
-    rpm: Array | None
-    levels: tuple[float, ...]
-    noise_reference: str
+    predicted: Array
+    probabilities: pd.DataFrame
+    verdicts: pd.DataFrame
+    scores: dict[str, float]
+    seconds: float
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """One fit, with its predictions and their times by noise level."""
+    """One fit, with its answers by noise level."""
 
     fit_time: float
-    predicted: dict[float, Array]
-    predict_time: dict[float, float]
+    answers: dict[float, Answers]
     estimator: BaseEstimator | None
-
-
-def make_task(windows: Any, snr_db: float | Iterable[float], noise_reference: str) -> Task:
-    """Check the windows and the noise levels. Clean data, an infinite SNR, comes first."""
-    check_consistent_length(windows.X, windows.y, windows.meta)
-    levels = np.array(list(snr_db) if isinstance(snr_db, Iterable) else [snr_db], dtype=float)
-    if not (levels > -np.inf).all():
-        raise ValueError(f"snr_db must be numbers of dB, not {snr_db}.")
-    if noise_reference not in ("window", "set"):
-        raise ValueError(f'noise_reference must be "window" or "set", not {noise_reference!r}.')
-    speeds = pd.to_numeric(windows.meta.get("rpm", pd.Series([np.nan])), errors="coerce")
-    return Task(
-        np.asarray(windows.X),
-        np.asarray(windows.y),
-        speeds.to_numpy(float) if speeds.notna().any() else None,
-        tuple(sorted({np.inf, *levels.tolist()}, reverse=True)),
-        noise_reference,
-    )
-
-
-def first_seed(random_state: Any) -> int:
-    """Return `random_state` as an integer, drawing one unless it is one."""
-    generator = check_random_state(random_state)
-    is_integer = isinstance(random_state, int | np.integer)
-    return int(random_state if is_integer else generator.randint(2**31))
+    notes: list[str]
 
 
 def run_fold(
-    model: BaseEstimator, stage: Stage, task: Task, fold: Fold, seed: int, *, keep: bool = False
+    candidate: Candidate, stage: Stage, task: Task, fold: Fold, seed: int, keep: bool = False
 ) -> Outcome:
-    """Fit `model`, which reads `stage`. The times include the stage's share."""
-    seeded = [name for name in model.get_params() if name.split("__")[-1] == "random_state"]
-    model = clone(model).set_params(**dict.fromkeys(seeded, seed))
-    train_rpm, test_rpm = (
-        None if task.rpm is None else task.rpm[rows] for rows in (fold.train, fold.test)
-    )
-
+    """Fit and test `candidate`, whose classifier reads `stage`. Times include the stage's share."""
     started = time.perf_counter() - stage.seconds_per_window * len(fold.train)
-    call_with_rpm(model, "fit", stage.X[fold.train], task.y[fold.train], rpm=train_rpm)
+    rest, whole = _fit(candidate, stage, task, fold, seed)
     fit_time = time.perf_counter() - started
 
-    predicted, predict_time = {}, {}
+    judge = None if candidate.judge is None else whole
+    answers, notes = {}, []
+    test = task.take(fold.test)
     for level in task.levels:
         if level == np.inf:
             started = time.perf_counter() - stage.seconds_per_window * len(fold.test)
-            X = stage.X[fold.test]
+            X = stage.take(fold.test)
         else:
-            noisy = _noisy_test_windows(task, fold, level, seed)
+            test = replace(test, X=task.noisy_windows(fold.test, level, seed))
             started = time.perf_counter()
-            X = stage.transform(noisy)
-        predicted[level] = call_with_rpm(model, "predict", X, rpm=test_rpm)
-        predict_time[level] = time.perf_counter() - started
-    return Outcome(fit_time, predicted, predict_time, model if keep else None)
+            X = stage.transform(test.X)
+        predicted, probabilities = _predict(rest, X, test.rpm)
+        seconds = time.perf_counter() - started
+
+        verdicts = judge_recordings(judge, test, probabilities, fold.left_out)
+        scores, failures = _apply_scorers(stage.join(rest), test, fold.left_out)
+        answers[level] = Answers(predicted, probabilities, verdicts, scores, seconds)
+        notes += failures
+    return Outcome(fit_time, answers, whole if keep else None, notes)
 
 
-def _noisy_test_windows(task: Task, fold: Fold, level: float, seed: int) -> Array:
-    if task.noise_reference == "set":
-        # A level taken from the fold alone would give away a one-bearing fold's label.
-        return add_noise(task.X, level, seed, reference="set")[fold.test]
-    fold_seed = np.random.SeedSequence([seed, int(fold.test[0])]).generate_state(1)[0]
-    return add_noise(task.X[fold.test], level, int(fold_seed))
+def _fit(
+    candidate: Candidate, stage: Stage, task: Task, fold: Fold, seed: int
+) -> tuple[BaseEstimator, BaseEstimator]:
+    """Return the fitted part that reads `stage`, and the whole model, which reads raw windows."""
+    model = set_nested(clone(candidate.classifier), "random_state", seed)
+    training = task.take(fold.train)
+    X = stage.take(fold.train) if stage.steps else training.X
+    adapts = candidate.adapts and fold.target is not None
+    target = {"X_target": stage.take(fold.target)} if adapts else {}
+    rest = fit_classifier(model, X, training, **target)
+    if candidate.judge is None:
+        return rest, stage.join(rest)
+    return rest, fit_judge(candidate.judge, stage.join(rest), training)
+
+
+def _predict(model: Any, X: Array, rpm: Array | None) -> tuple[Array, pd.DataFrame]:
+    probabilities = window_probabilities(model, X, rpm)
+    classes = np.asarray(model.classes_)
+    if _predicts_the_likeliest(model):
+        predicted = classes[probabilities.argmax(axis=1)]
+    else:
+        predicted = np.asarray(at_speed(model, rpm).predict(X))
+    return predicted, pd.DataFrame(probabilities, columns=classes)
+
+
+def _predicts_the_likeliest(model: BaseEstimator) -> bool:
+    """Ours do, which saves a second pass. Others may move a threshold, or draw at random."""
+    last = model[-1] if isinstance(model, Pipeline) else model
+    is_ours = type(last).__module__.startswith("sklearn_bearing.")
+    return is_ours or not hasattr(last, "predict_proba")
+
+
+def _apply_scorers(
+    model: BaseEstimator, test: Task, left_out: Any
+) -> tuple[dict[str, float], list[str]]:
+    """Score the windows of known classes, and say why any score is undefined on them."""
+    scores, failures = {}, []
+    for name, scorer in test.scorers.items():
+        known = test.take(np.flatnonzero(test.y != left_out))
+        try:
+            scores[name] = scorer(at_speed(model, known.rpm), known.X, known.y)
+        except (ValueError, AttributeError) as error:
+            scores[name] = np.nan
+            failures.append(f"The score {name} is missing where it failed: {error}")
+    return scores, failures

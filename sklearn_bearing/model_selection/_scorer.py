@@ -8,23 +8,35 @@ from typing import Any
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.metrics import get_scorer
+from sklearn.utils.metadata_routing import MetadataRequest
 
 from sklearn_bearing._utils.params import Interval, StrOptions, validate_params
 from sklearn_bearing.augmentation import add_noise
+from sklearn_bearing.model_selection._speed import at_speed
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class NoiseScorer:
-    """A scorer that adds white noise to the windows first."""
+    """A scorer that adds noise to the windows first, and takes ``rpm`` as routed metadata."""
 
     snr_db: float
     random_state: Any
     reference: str
     scorer: Callable[..., float]
+    noise: Any = "white"
 
-    def __call__(self, estimator: BaseEstimator, X: ArrayLike, y: ArrayLike) -> float:
-        noisy = add_noise(X, self.snr_db, self.random_state, reference=self.reference)
-        return self.scorer(estimator, noisy, y)
+    def __call__(
+        self, estimator: BaseEstimator, X: ArrayLike, y: ArrayLike, rpm: ArrayLike | None = None
+    ) -> float:
+        noisy = add_noise(
+            X, self.snr_db, self.random_state, kind=self.noise, reference=self.reference
+        )
+        return self.scorer(at_speed(estimator, rpm), noisy, y)
+
+    def get_metadata_routing(self) -> MetadataRequest:
+        request = MetadataRequest(owner=type(self).__name__)
+        request.score.add_request(param="rpm", alias=True)
+        return request
 
 
 @validate_params(
@@ -40,10 +52,11 @@ def make_noise_scorer(
     snr_db: float,
     random_state: Any = None,
     *,
+    noise: Any = "white",
     reference: str = "window",
     scoring: str | Callable[..., float] = "accuracy",
 ) -> Callable[..., float]:
-    """Make a picklable scorer that adds white noise to the test windows.
+    """Make a picklable scorer that adds noise to the test windows.
 
     Parameters
     ----------
@@ -51,6 +64,8 @@ def make_noise_scorer(
         Signal-to-noise ratio in dB.
     random_state : int, RandomState or None, default=None
         With an integer, every candidate of a search meets the same noise.
+    noise : str, list of str or array-like, default="white"
+        The `kind` of :func:`~sklearn_bearing.augmentation.add_noise`: a name, or recorded noise.
     reference : {"window", "set"}, default="window"
         Scale the noise to each window's own power, or give all the windows scored one level.
     scoring : str or callable, default="accuracy"
@@ -59,7 +74,8 @@ def make_noise_scorer(
     Returns
     -------
     callable
-        ``scorer(estimator, X, y)``, where `X` holds raw windows.
+        ``scorer(estimator, X, y, rpm=None)``, where `X` holds raw windows. With metadata routing
+        on, it requests ``rpm`` and hands it to an estimator that takes it.
 
     Examples
     --------
@@ -70,4 +86,4 @@ def make_noise_scorer(
     >>> make_noise_scorer(0, random_state=0)(KNeighborsClassifier(1).fit(X, y), X, y)
     1.0
     """
-    return NoiseScorer(snr_db, random_state, reference, get_scorer(scoring))
+    return NoiseScorer(snr_db, random_state, reference, get_scorer(scoring), noise)

@@ -2,66 +2,31 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
-import joblib
 import numpy as np
 import optuna
 import pandas as pd
 from optuna.distributions import BaseDistribution, CategoricalDistribution
 from optuna.trial import TrialState
-from sklearn.base import BaseEstimator, clone
-from sklearn.utils.parallel import Parallel, delayed
+from sklearn.base import BaseEstimator
 from tqdm import tqdm
 
 from sklearn_bearing._utils.params import Interval, validate_params
-from sklearn_bearing.model_selection._evaluation import score_labels
-from sklearn_bearing.model_selection._folds import Fold, make_split
-from sklearn_bearing.model_selection._leakage import Leakage
-from sklearn_bearing.model_selection._precompute import Stage, StageCache, split_pipeline
-from sklearn_bearing.model_selection._run import (
-    SHARED_CONSTRAINTS,
-    Task,
-    first_seed,
-    make_task,
-    run_fold,
-)
+from sklearn_bearing.model_selection._candidates import fill_machine
+from sklearn_bearing.model_selection._folds import Split, make_split
+from sklearn_bearing.model_selection._objective import Objective
+from sklearn_bearing.model_selection._searchers import searching
 from sklearn_bearing.model_selection._study import current_values, open_study
+from sklearn_bearing.model_selection._task import SHARED_CONSTRAINTS, first_seed, make_task
+from sklearn_bearing.model_selection._tune_result import Tuning
 
 NOT_A_TEST_SCORE = (
     "The validation score chose these parameters, so it is optimistic and is not a test score. "
     "For a test score, evaluate them on recordings that the search did not see."
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Tuning:
-    """What :func:`tune` found.
-
-    Attributes
-    ----------
-    best_params : dict
-        Ready for ``model.set_params(**best_params)``.
-    validation_score : float
-        The best trial's balanced accuracy. It chose the parameters, so it is not a test score.
-    trials : DataFrame
-        A row per trial: ``number``, ``state``, ``validation_score`` and the parameters.
-    study : optuna.Study
-        For Optuna's own plots and analyses.
-    hold_out, leakage, notes
-        As in :class:`Evaluation`.
-    """
-
-    best_params: dict[str, Any]
-    validation_score: float
-    trials: pd.DataFrame = field(repr=False)
-    study: optuna.Study = field(repr=False)
-    hold_out: str | None
-    leakage: Leakage
-    notes: list[str]
 
 
 @validate_params(
@@ -84,9 +49,10 @@ def tune(
     hold_out: str | None = None,
     cv: Any = None,
     snr_db: float | Iterable[float] = (),
+    noise: Any = "white",
     noise_reference: str = "window",
     random_state: Any = 0,
-    n_jobs: int | None = None,
+    n_jobs: int | str | None = "auto",
     progress: bool = False,
 ) -> Tuning:
     """Search for the parameters with the best balanced accuracy over grouped folds.
@@ -111,7 +77,7 @@ def tune(
     storage : path, database URL or Optuna storage, optional
         Where trials are kept; a path is an SQLite file. Runs with the same model, windows,
         space, folds, noise and seed continue one study, one after another or at once.
-    hold_out, cv, snr_db, noise_reference, random_state, n_jobs, progress
+    hold_out, cv, snr_db, noise, noise_reference, random_state, n_jobs, progress
         As in :func:`evaluate`. The score is the mean over the clean and the noisy windows.
 
     Returns
@@ -129,50 +95,37 @@ def tune(
     ['classifier__shrinkage']
     """
     space = _check_space(model, space)
-    task = make_task(windows, snr_db, noise_reference)
+    task = make_task(windows, snr_db, noise, noise_reference)
     split = make_split(windows, hold_out, cv)
-    seed = first_seed(random_state)
-    head, rest = split_pipeline(model, space)
-    name = joblib.hash([head, rest, repr(sorted(space.items())), task, split.folds, seed])
+    if split.folds[0].left_out is not None:
+        raise ValueError("tune scores labels, and a class that is left out has no right label.")
+    task = replace(task, hold_out=split.hold_out)
+    model, seed = fill_machine(model, windows), first_seed(random_state)
+    objective = Objective(model, space, task, split, seed, n_jobs)
     deadline = time.monotonic() + (timeout or np.inf)
     errors: list[Exception] = []
 
-    with _quiet_optuna():
-        study = open_study(storage, name)
-    with _quiet_optuna(), tqdm(total=n_trials, unit="trial", disable=not progress) as bar:
-        if not _count_finished(study):
-            study.enqueue_trial(current_values(model.get_params(), space))
-        stages = None
-        while (done := _count_finished(study) + len(errors)) < n_trials:
-            if done and time.monotonic() > deadline:
-                break
-            bar.update(done - bar.n)
-            stages = stages or StageCache(Stage(task.X).then(head))
-            # Seeded by the trial's place, so that a resumed search does not repeat its start.
-            place = np.random.SeedSequence([seed, len(study.get_trials(deepcopy=False))])
-            study.sampler = optuna.samplers.TPESampler(seed=int(place.generate_state(1)[0]))
-            trial = study.ask(space)
-            try:
-                candidate = clone(rest).set_params(**trial.params)
-                scores = _running_scores(candidate, stages, task, split.folds, seed, n_jobs)
-                _follow(trial, scores, len(split.folds))
-            except (ValueError, ArithmeticError) as error:
-                errors.append(error)
-                study.tell(trial, state=TrialState.FAIL)
-        bar.update(min(done, n_trials) - bar.n)
-
-    if not study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
-        raise ValueError(f"Every trial failed. The first: {errors[0]}") from errors[0]
-    notes = [NOT_A_TEST_SCORE, *split.notes]
-    if errors:
-        notes.append(f"{len(errors)} of the trials failed. The first: {errors[0]}")
-    trials = pd.DataFrame(
-        {"number": t.number, "state": t.state.name.lower(), "validation_score": t.value} | t.params
-        for t in study.trials
-    )
-    best = trials["validation_score"].where(trials["state"] == "complete").idxmax()
-    winner = study.trials[best]
-    return Tuning(winner.params, winner.value, trials, study, split.hold_out, split.leakage, notes)
+    with open_study(storage, objective.name) as study:
+        with (
+            searching(study) as sign_in,
+            tqdm(total=n_trials, unit="trial", disable=not progress) as bar,
+        ):
+            if not _count_finished(study):
+                study.enqueue_trial(current_values(model.get_params(), space))
+            while (done := _count_finished(study) + len(errors)) < n_trials:
+                if done and time.monotonic() > deadline:
+                    break
+                bar.update(done - bar.n)
+                sign_in()
+                trial = _ask(study, space, seed)
+                try:
+                    scores = objective.running_scores(trial.params, trials_left=n_trials - done)
+                    _follow(trial, scores, len(split.folds))
+                except (ValueError, ArithmeticError) as error:
+                    errors.append(error)
+                    study.tell(trial, state=TrialState.FAIL)
+            bar.update(min(done, n_trials) - bar.n)
+        return _conclude(study, split, errors)
 
 
 def _check_space(model: BaseEstimator, space: Mapping[str, Any]) -> dict[str, BaseDistribution]:
@@ -190,28 +143,11 @@ def _count_finished(study: optuna.Study) -> int:
     return len(study.get_trials(deepcopy=False, states=[TrialState.COMPLETE, TrialState.PRUNED]))
 
 
-def _running_scores(
-    model: BaseEstimator,
-    stages: StageCache,
-    task: Task,
-    folds: list[Fold],
-    seed: int,
-    n_jobs: int | None,
-) -> Iterator[float]:
-    """Yield the score over the folds so far, fitting no further ahead than the jobs allow."""
-    head, rest = split_pipeline(model)
-    stage = stages.after(head)
-    width = joblib.effective_n_jobs(n_jobs)
-    labels, predicted = [], []
-    for start in range(0, len(folds), width):
-        batch = folds[start : start + width]
-        outcomes = Parallel(n_jobs=n_jobs)(
-            delayed(run_fold)(rest, stage, task, fold, seed) for fold in batch
-        )
-        for fold, outcome in zip(batch, outcomes, strict=True):
-            labels += [task.y[fold.test]] * len(task.levels)
-            predicted += outcome.predicted.values()
-            yield score_labels(np.hstack(labels), np.hstack(predicted))["balanced_accuracy"]
+def _ask(study: optuna.Study, space: dict[str, BaseDistribution], seed: int) -> optuna.Trial:
+    """Start a trial, seeded by its place, so that a resumed search does not repeat its start."""
+    place = np.random.SeedSequence([seed, len(study.get_trials(deepcopy=False))])
+    study.sampler = optuna.samplers.TPESampler(seed=int(place.generate_state(1)[0]))
+    return study.ask(space)
 
 
 def _follow(trial: optuna.Trial, scores: Iterator[float], n_folds: int) -> None:
@@ -225,11 +161,16 @@ def _follow(trial: optuna.Trial, scores: Iterator[float], n_folds: int) -> None:
             return
 
 
-@contextmanager
-def _quiet_optuna() -> Iterator[None]:
-    verbosity = optuna.logging.get_verbosity()
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
-    try:
-        yield
-    finally:
-        optuna.logging.set_verbosity(verbosity)
+def _conclude(study: optuna.Study, split: Split, errors: list[Exception]) -> Tuning:
+    if not study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
+        raise ValueError(f"Every trial failed. The first: {errors[0]}") from errors[0]
+    notes = [NOT_A_TEST_SCORE, *split.notes]
+    if errors:
+        notes.append(f"{len(errors)} of the trials failed. The first: {errors[0]}")
+    trials = pd.DataFrame(
+        {"number": t.number, "state": t.state.name.lower(), "validation_score": t.value} | t.params
+        for t in study.trials
+    )
+    best = trials["validation_score"].where(trials["state"] == "complete").idxmax()
+    winner = study.trials[best]
+    return Tuning(winner.params, winner.value, trials, study, split.hold_out, split.leakage, notes)

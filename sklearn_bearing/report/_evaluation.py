@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from sklearn_bearing._utils.files import PathLike
+from sklearn_bearing._utils.nested import innermost
 from sklearn_bearing.datasets import Windows
-from sklearn_bearing.model_selection import Evaluation
+from sklearn_bearing.model_selection import Evaluation, format_tables
 from sklearn_bearing.plotting import HistoryDisplay, NoiseCurveDisplay, plot_confusion
 from sklearn_bearing.report._page import Picture, drawing, write_page
 
@@ -58,12 +59,11 @@ def write_evaluation_report(
         best=ranked[0],
         rivals=[row["model"] for row in ranked[1:] if row["accuracy"] >= ranked[0]["low"]],
         guess=best["label"].value_counts(normalize=True).max(),
-        summary=summary.to_dict("records"),
-        by_fold=evaluation.accuracy_by_fold(),
+        tables=format_tables(evaluation),
+        n_folds=evaluation.scores["fold"].nunique(),
         labels=labels,
         hardest=_hardest_recordings(best),
         pictures=_draw(evaluation, summary),
-        inf=np.inf,
     )
 
 
@@ -85,7 +85,7 @@ def _hardest_recordings(predictions: pd.DataFrame) -> list[dict[str, object]]:
 def _draw(evaluation: Evaluation, summary: pd.DataFrame) -> list[Picture]:
     pictures: list[Picture] = []
     if summary["snr_db"].nunique() > 1:
-        caption = "Accuracy with noise added to the test windows. Bands are 95% intervals."
+        caption = f"Accuracy in {evaluation.noise} noise. Bands are 95% intervals."
         with drawing(pictures, caption, (5, 4)) as figure:
             NoiseCurveDisplay(summary).plot(ax=figure.add_subplot())
     labels = evaluation.confusion_matrix().index.astype(str)
@@ -94,7 +94,7 @@ def _draw(evaluation: Evaluation, summary: pd.DataFrame) -> list[Picture]:
         caption = f"{name}: where each label's clean windows went, in per cent."
         with drawing(pictures, caption, (side + 0.4, side - 0.4)) as figure:
             plot_confusion(evaluation, name, ax=figure.add_subplot())
-        if hasattr(fitted[-1] if hasattr(fitted, "steps") else fitted, "history_"):
+        if hasattr(network := innermost(fitted), "history_"):
             with drawing(pictures, f"{name}: training on the first fold.", (5, 4)) as figure:
-                HistoryDisplay.from_estimator(fitted, ax=figure.add_subplot())
+                HistoryDisplay.from_estimator(network, ax=figure.add_subplot())
     return pictures

@@ -5,9 +5,11 @@ from typing import Any
 
 from sklearn_bearing import recipes
 from sklearn_bearing._utils.files import PathLike
+from sklearn_bearing._utils.targets import PARAMS_FILE, check_target
 from sklearn_bearing.model_selection import Tuning, tune
-from sklearn_bearing.workflows._data import LabelledData, match_column
-from sklearn_bearing.workflows._params import write_params
+from sklearn_bearing.workflows._data import LabelledData
+from sklearn_bearing.workflows._params import is_factory, make_models, write_params
+from sklearn_bearing.workflows._split import resolve_options
 
 
 def tune_recipe(
@@ -16,6 +18,10 @@ def tune_recipe(
     *,
     output: PathLike | None = None,
     hold_out: str | None = None,
+    augment: Any = "default",
+    noise: Any = "white",
+    noise_fs: float | None = None,
+    device: str | None = None,
     **options: Any,
 ) -> Tuning:
     """Search a recipe's own space of parameters.
@@ -30,6 +36,14 @@ def tune_recipe(
         Where to write the best parameters, as JSON that evaluation and training accept.
     hold_out : str, optional
         A column, in any case, or ``"time"``.
+    augment : as in ``make_recipe``, default="default"
+        The augmentation that every trial trains with.
+    noise : str, path or array-like, default="white"
+        A kind of noise, or a recording of your own, which is resampled to the windows' rate.
+    noise_fs : float, optional
+        That recording's sampling rate in Hz, where it does not state it.
+    device : str, optional
+        Where networks run, such as ``"cuda"``.
     **options
         Passed to :func:`sklearn_bearing.model_selection.tune`.
 
@@ -44,9 +58,21 @@ def tune_recipe(
     >>> len(tune_recipe(load_data(n_per_recording=4), "spectrum-lda", n_trials=2).trials)
     2
     """
-    hold_out = hold_out and match_column(hold_out, [*data.windows.meta, "time"])
-    pipeline, space = recipes.make_recipe(model), recipes.search_space(model)
-    result = tune(pipeline, data.windows, space, hold_out=hold_out, **options)
+    if is_factory(model):
+        raise ValueError(
+            f"Only recipes have a search space. Tune {model} from Python, with "
+            "model_selection.tune and a space of your own."
+        )
+    if output is not None:
+        check_target(output, PARAMS_FILE)
+    options |= resolve_options(data.windows, hold_out, noise, noise_fs)
+    pipeline = make_models([model], augment=augment, device=device)[model]
+    result = tune(pipeline, data.windows, recipes.search_space(model), **options)
     if output is not None:
         write_params(output, model, result.best_params)
-    return replace(result, notes=[*data.notes, *result.notes])
+    return replace(
+        result,
+        model=model,
+        data=getattr(data, "to_dict", dict)(),
+        notes=[*data.notes, *result.notes],
+    )

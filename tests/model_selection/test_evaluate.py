@@ -3,12 +3,16 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import StandardScaler
 
+from sklearn_bearing.denoising import ADDenoiser
+from sklearn_bearing.features import BandPower
 from sklearn_bearing.model_selection import (
     BlockedSplit,
     LeaveOneBearingOut,
@@ -136,6 +140,9 @@ def test_one_bearing_per_label_is_explained(model, windows):
         ({"snr_db": [np.nan]}, "snr_db"),
         ({"n_repeats": 0}, "n_repeats"),
         ({"noise_reference": "file"}, "noise_reference"),
+        ({"noise": "brown", "snr_db": 0}, "brown"),
+        ({"noise": "pink"}, "give snr_db"),
+        ({"scoring": [len]}, "in a dict"),
     ],
 )
 def test_mistakes_are_named(options, message, model, windows):
@@ -192,3 +199,47 @@ def test_noise_scorer_pickles_and_repeats(model, windows):
     score = scorer(model, windows.X, windows.y)
     assert score < make_noise_scorer(10, random_state=0)(model, windows.X, windows.y)
     assert pickle.loads(pickle.dumps(scorer))(model, windows.X, windows.y) == score
+
+
+@pytest.mark.parametrize("noise", ["tones", np.sin(0.5 * np.pi * np.arange(500))])
+def test_other_noise_reaches_the_test_windows(noise, windows, calls):
+    result = evaluate(Spy(), windows, snr_db=0, noise=noise)
+    (_, clean, _), (_, noisy, _) = calls[1:3]
+    power = np.abs(np.fft.rfft(noisy - clean)) ** 2
+    assert np.median(power.max(axis=1) / power.sum(axis=1)) > 0.2  # white noise gives 0.12
+    assert result.noise == (noise if isinstance(noise, str) else "recorded")
+
+
+def test_named_recipes_are_augmented_alike_in_noise_and_the_result_says_who_was(model, windows):
+    result = evaluate({"named": "spectrum-lda", "own": model}, windows, snr_db=0)
+    assert "augment" in result.estimators["named"].estimator_.named_steps
+    assert result.notes == ["Trained with augmentation: named. Not so: own."]
+    clean = evaluate(["spectrum-lda"], windows)
+    assert "augment" not in clean.estimators["spectrum-lda"].estimator_.named_steps
+
+
+@pytest.mark.parametrize("spy", [Spy(), make_pipeline(StandardScaler(), Spy())])
+def test_the_noise_scorer_passes_on_routed_speed(spy, windows, calls):
+    params = {"groups": windows.meta["load"], "rpm": windows.meta["rpm"].to_numpy()}
+    with config_context(enable_metadata_routing=True):
+        (spy[-1] if hasattr(spy, "steps") else spy).set_fit_request(rpm=True)
+        scoring = make_noise_scorer(0, random_state=0, noise="pink")
+        cross_val_score(
+            spy, windows.X, windows.y, cv=LeaveOneLoadOut(), scoring=scoring, params=params
+        )
+    assert [set(rpm) for *_, rpm in calls[:2]] == [{1790, 1780}, {1800}]
+
+
+def test_speed_reaches_scorers_and_the_inside_of_a_search(windows, calls):
+    search = GridSearchCV(Spy(), {}, cv=LeaveOneLoadOut(), scoring=make_noise_scorer(0))
+    evaluate(search, windows, scoring="f1_macro")
+    assert all(rpm is not None and len(rpm) == len(X) for _, X, rpm in calls)
+
+
+def test_named_features_stay_named_and_windows_stay_arrays(windows):
+    first_band = make_column_transformer(("passthrough", make_column_selector("^ch0_")))
+    steps = ADDenoiser(n_modes=2), BandPower(8), first_band, DummyClassifier()
+    pipeline = make_pipeline(*steps).set_output(transform="pandas")
+    [fitted] = evaluate(pipeline, windows, snr_db=0).estimators.values()
+    assert type(fitted[0].transform(windows.X[:2])) is np.ndarray
+    assert fitted[:-1].transform(windows.X[:2]).shape == (2, 8)

@@ -82,7 +82,7 @@ def finished_trials(path):
         trial.number: (trial.params, trial.value)
         for name in optuna.get_all_study_names(storage)
         for trial in optuna.load_study(study_name=name, storage=storage).trials
-        if trial.state.is_finished()
+        if trial.state.name in ("COMPLETE", "PRUNED")
     }
 
 
@@ -100,6 +100,7 @@ def test_a_killed_search_loses_no_finished_trial(simulated, tmp_path):
     n_trials = len(finished_trials(path)) + 2
     model, space = make_recipe("spectrum-lda"), search_space("spectrum-lda")
     study = tune(model, simulated, space, n_trials=n_trials, storage=path).study
-    after = {t.number: (t.params, t.value) for t in study.trials if t.state.is_finished()}
+    after = {t.number: (t.params, t.value) for t in study.trials if t.state.name != "FAIL"}
+    assert all(trial.state.is_finished() for trial in study.trials)
     assert len(after) == len(finished_trials(path)) == n_trials
     assert all(after[number] == trial for number, trial in before.items())

@@ -1,4 +1,8 @@
+import pickle
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -73,3 +77,50 @@ def test_another_kind_of_file_is_not_used_as_storage(model, windows, tmp_path):
     (tmp_path / "notes.txt").write_text("keep me")
     with pytest.raises(ValueError, match="not an SQLite file"):
         tune(model, windows, SPACE, storage=tmp_path / "notes.txt")
+
+
+def test_a_study_resumes_after_an_upgrade_of_scikit_learn(model, windows, tmp_path, monkeypatch):
+    before = tune(model, windows, SPACE, n_trials=1, storage=tmp_path / "study.db")
+    monkeypatch.setattr("sklearn.base.__version__", "99.0")
+    lda = type(model[-1])
+    names = [name for name in lda._get_param_names() if name != "store_covariance"]
+    monkeypatch.setattr(lda, "_get_param_names", lambda _: names)
+    after = tune(model, windows, SPACE, n_trials=1, storage=tmp_path / "study.db")
+    assert after.study.study_name == before.study.study_name
+
+    others = [
+        tune(model, windows, SPACE, n_trials=1, snr_db=0),
+        tune(model, windows, SPACE, n_trials=1, snr_db=0, noise="pink"),
+        tune(model, windows, {"classifier__shrinkage": FloatDistribution(0, 1)}, n_trials=1),
+        tune(model.set_params(classifier__tol=0.1), windows, SPACE, n_trials=1),
+    ]
+    assert len({each.study.study_name for each in [before, *others]}) == 5
+
+
+def test_a_result_pickles_and_outlives_its_storage(model, windows, tmp_path):
+    result = tune(model, windows, SPACE, n_trials=2, storage=tmp_path / "study.db")
+    pickled = pickle.dumps(result)
+    (tmp_path / "study.db").unlink()
+    copy = pickle.loads(pickled)
+    assert copy.study.best_params == copy.best_params == result.best_params
+    assert copy.trials.equals(result.trials)
+
+
+def test_an_interrupted_trial_does_not_stay_running(model, windows, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(type(model), "fit", Mock(side_effect=KeyboardInterrupt))
+        tune(model, windows, SPACE, storage=tmp_path / "study.db")
+    result = tune(model, windows, SPACE, n_trials=1, storage=tmp_path / "study.db")
+    assert result.trials["state"].tolist() == ["fail", "complete"]
+
+
+def test_another_database_is_left_alone_and_a_locked_one_is_named(model, windows, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "plant.db")) as database:
+        database.execute("CREATE TABLE history (time)")
+    with pytest.raises(OSError, match="not a database of trials"):
+        tune(model, windows, SPACE, storage=tmp_path / "plant.db")
+
+    tune(model, windows, SPACE, n_trials=1, storage=tmp_path / "study.db")
+    read_only = f"sqlite:///file:{tmp_path}/study.db?mode=ro&uri=true"
+    with pytest.raises(OSError, match=r"cannot keep the trials: .*readonly database\.$"):
+        tune(model, windows, SPACE, n_trials=2, storage=read_only)

@@ -1,0 +1,28 @@
+"""Recognise the file that keeps a search's trials, without importing Optuna."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from sklearn_bearing._utils.targets import OutputKind
+
+SQLITE_SIGNATURE = b"SQLite format 3\0"
+
+
+def is_sqlite(path: Path) -> bool:
+    """Tell whether a file starts as SQLite's databases do."""
+    with path.open("rb") as file:
+        return file.read(len(SQLITE_SIGNATURE)) == SQLITE_SIGNATURE
+
+
+def _holds_studies(path: Path) -> bool:
+    """Tell Optuna's database from any other, such as a plant's history."""
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as database:
+            tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+    except sqlite3.Error:
+        return False
+    return not tables or {"studies", "trials"} <= tables
+
+
+STUDY_FILE = OutputKind("a database of trials", _holds_studies)
