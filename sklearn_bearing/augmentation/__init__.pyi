@@ -5,4 +5,5 @@ from ._noise import NoiseAugmenter as NoiseAugmenter
 from ._noise import WhiteNoiseAugmenter as WhiteNoiseAugmenter
 from ._noise import add_noise as add_noise
 from ._noise_source import NOISE_KINDS as NOISE_KINDS
+from ._ripple import RippleAugmenter as RippleAugmenter
 from ._speed import SpeedAugmenter as SpeedAugmenter

@@ -6,6 +6,7 @@ from sklearn_bearing._utils.random import Seed
 from sklearn_bearing.augmentation._compose import RandomApply
 from sklearn_bearing.augmentation._noise import NoiseAugmenter
 from sklearn_bearing.augmentation._noise_source import NOISE_KINDS
+from sklearn_bearing.augmentation._ripple import RippleAugmenter
 from sklearn_bearing.augmentation._speed import SpeedAugmenter
 
 
@@ -13,8 +14,8 @@ def make_auto_augmenter(random_state: Seed = None) -> RandomApply:
     """Return what ``augment="auto"`` means, for every network and every recipe.
 
     A fifth of the windows stay untouched, so that the exact resonances are learnt. Of the rest,
-    70% get a speed change of up to 3%, 40% get noise of one of the other kinds at -6 to +10 dB,
-    and 75% get white noise at -14 to +4 dB.
+    70% get a speed change of up to 3%, and 70% a ripple on the low spectrum. Then 75% get white
+    noise at -14 to +4 dB, and 40% noise of one of the other kinds at -6 to +10 dB.
 
     Parameters
     ----------
@@ -24,7 +25,7 @@ def make_auto_augmenter(random_state: Seed = None) -> RandomApply:
     Returns
     -------
     RandomApply
-        Unfitted. Its steps are named ``speed``, ``other`` and ``white``.
+        Unfitted. Its steps are named ``speed``, ``ripple``, ``other`` and ``white``.
 
     Examples
     --------
@@ -36,6 +37,7 @@ def make_auto_augmenter(random_state: Seed = None) -> RandomApply:
     others = [kind for kind in NOISE_KINDS if kind != "white"]
     steps = [
         ("speed", SpeedAugmenter(probability=0.7)),
+        ("ripple", RippleAugmenter()),
         ("other", NoiseAugmenter(others, snr_db=(-6, 10), probability=0.4)),
         ("white", NoiseAugmenter("white", snr_db=(-14, 4), probability=0.75)),
     ]
