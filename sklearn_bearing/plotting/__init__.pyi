@@ -2,6 +2,10 @@ from ._confusion import plot_confusion as plot_confusion
 from ._denoising import DenoisingDisplay as DenoisingDisplay
 from ._diagnosis import DiagnosisDisplay as DiagnosisDisplay
 from ._embedding import EmbeddingDisplay as EmbeddingDisplay
+from ._folds import FoldAccuracyDisplay as FoldAccuracyDisplay
+from ._grid import GridDisplay as GridDisplay
 from ._history import HistoryDisplay as HistoryDisplay
+from ._history import MeanHistoryDisplay as MeanHistoryDisplay
 from ._modes import ModesDisplay as ModesDisplay
 from ._noise_curve import NoiseCurveDisplay as NoiseCurveDisplay
+from ._speed import SpeedDisplay as SpeedDisplay

@@ -23,6 +23,8 @@ class DenoisingDisplay:
         From :func:`~sklearn_bearing.denoising.ad_curve`.
     fs : float
         Sampling rate in Hz.
+    clean : array-like of shape (n_times,), optional
+        The signal before noise was added to it. It is drawn too, with the gain in SNR.
 
     Attributes
     ----------
@@ -41,32 +43,54 @@ class DenoisingDisplay:
     """
 
     def __init__(
-        self, signal: ArrayLike, denoised: ArrayLike, curve: ArrayLike, *, fs: float
+        self,
+        signal: ArrayLike,
+        denoised: ArrayLike,
+        curve: ArrayLike,
+        *,
+        fs: float,
+        clean: ArrayLike | None = None,
     ) -> None:
         self.signal = as_signal(signal)
         self.denoised = as_signal(denoised)
         self.curve = np.asarray(curve)
         self.fs = fs
+        self.clean = None if clean is None else as_signal(clean)
+        if self.clean is not None and len(self.clean) != len(self.signal):
+            raise ValueError(f"clean has {len(self.clean)} samples, and signal {len(self.signal)}.")
 
     @classmethod
     def from_estimator(
-        cls, denoiser: ADDenoiser, signal: ArrayLike, *, fs: float, figure: Figure | None = None
+        cls,
+        denoiser: ADDenoiser,
+        signal: ArrayLike,
+        *,
+        fs: float,
+        clean: ArrayLike | None = None,
+        figure: Figure | None = None,
     ) -> Self:
         """Denoise one 1-D `signal` with a copy of `denoiser`, and draw the result."""
         signal = as_signal(signal)
         denoised = clone(denoiser).fit_transform(signal[np.newaxis])
         modes, _ = vmd(signal, denoiser.n_modes, alpha=denoiser.alpha, solver=denoiser.solver)
-        return cls(signal, denoised, ad_curve(modes), fs=fs).plot(figure=figure)
+        return cls(signal, denoised, ad_curve(modes), fs=fs, clean=clean).plot(figure=figure)
 
     def plot(self, *, figure: Figure | None = None) -> Self:
         """Draw in `figure`, or in a new one."""
         figure = figure_or_new(figure, 8, 5)
         axes = figure.subplot_mosaic([["waveform", "waveform"], ["spectrum", "curve"]])
-        for signal, color, label in (self.signal, "0.7", "before"), (self.denoised, "C0", "after"):
+        traces = [(self.signal, "0.7", "before"), (self.denoised, "C0", "after")]
+        if self.clean is not None:
+            traces.insert(1, (self.clean, "C1", "clean"))
+            before, after = (np.mean((x - self.clean) ** 2) for x in (self.signal, self.denoised))
+            with np.errstate(divide="ignore"):  # no noise was added, or none is left
+                gain = 10 * np.log10(before / after)
+            axes["waveform"].set_title(f"SNR gain {gain:.1f} dB, RMSE {after**0.5:.3g}", loc="left")
+        for signal, color, label in traces:
             draw_waveform(axes["waveform"], signal, self.fs, color=color, label=label)
             draw_power(axes["spectrum"], signal, self.fs, 256, color=color)
         axes["waveform"].set(xlabel="Time (s)", ylabel="Amplitude")
-        axes["waveform"].legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False)
+        axes["waveform"].legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, frameon=False)
         numbers = np.arange(1, len(self.curve) + 1)
         axes["curve"].plot(numbers, self.curve, "o-")
         axes["curve"].set(xlabel="Mode", ylabel="AD distance to the last mode", xticks=numbers)
