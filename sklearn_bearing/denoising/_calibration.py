@@ -10,7 +10,7 @@ import numpy as np
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.decomposition import VMDTransformer
-from sklearn_bearing.denoising._noise import noise_floor, noise_shares, to_spectra
+from sklearn_bearing.denoising._noise import noise_shares, to_spectra, white_level
 from sklearn_bearing.denoising._slice_kernel import measure_slices
 
 N_SAMPLES = 1 << 18
@@ -46,6 +46,6 @@ def _statistics_of_noise(
     vmd = VMDTransformer(n_modes, alpha=alpha, tol=1e-6, include_residual=True)
     bands, centres = vmd.decompose(noise)
     shares = noise_shares(centres, alpha=alpha, n_times=n_times)
-    variances = shares * noise_floor(to_spectra(noise))[:, np.newaxis]
+    variances = shares * white_level(to_spectra(noise))[:, np.newaxis]
     statistics, _ = measure_slices(bands, variances, slice_length)
     return centres.mean(axis=0), np.hstack(list(statistics))

@@ -11,7 +11,7 @@ from sklearn_bearing._utils.params import Interval, StrOptions
 from sklearn_bearing.decomposition import VMDTransformer
 from sklearn_bearing.denoising._calibration import calibrate
 from sklearn_bearing.denoising._curve import ad_curve, split_modes
-from sklearn_bearing.denoising._noise import LEAST_NOISE, noise_floor, noise_shares, to_spectra
+from sklearn_bearing.denoising._noise import LEAST_NOISE, noise_shares, to_spectra, white_level
 from sklearn_bearing.denoising._shrinkage import shrink_spectra, slice_gains
 from sklearn_bearing.denoising._slice_kernel import measure_slices, mix_bands
 
@@ -131,7 +131,7 @@ class ADDenoiser(WindowTransformer):
         shares = noise_shares(centres, alpha=self.alpha, n_times=signals.shape[1])
         if self.noise == "floor":
             is_signal = is_noise = np.zeros(shares.shape, bool)
-            floor = noise_floor(spectra)
+            floor = white_level(spectra)
         else:
             is_signal, is_noise, floor = _read_last_modes(bands, shares)
 

@@ -19,7 +19,7 @@ def to_spectra(signals: Array) -> Array:
     return scipy.fft.dct(signals, norm="ortho")
 
 
-def noise_floor(spectra: Array) -> Array:
+def white_level(spectra: Array) -> Array:
     """Estimate each signal's white-noise variance from the quietest bands of its spectrum.
 
     The second quietest band starts the estimate. It then becomes the mean of the bands within

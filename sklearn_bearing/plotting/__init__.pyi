@@ -6,6 +6,7 @@ from ._folds import FoldAccuracyDisplay as FoldAccuracyDisplay
 from ._grid import GridDisplay as GridDisplay
 from ._history import HistoryDisplay as HistoryDisplay
 from ._history import MeanHistoryDisplay as MeanHistoryDisplay
+from ._importance import FrequencyImportanceDisplay as FrequencyImportanceDisplay
 from ._modes import ModesDisplay as ModesDisplay
 from ._noise_curve import NoiseCurveDisplay as NoiseCurveDisplay
 from ._speed import SpeedDisplay as SpeedDisplay

@@ -5,7 +5,7 @@ from scipy import stats
 
 from sklearn_bearing.decomposition import VMDTransformer
 from sklearn_bearing.denoising import ad_curve, split_modes
-from sklearn_bearing.denoising._noise import noise_floor, noise_shares, to_spectra
+from sklearn_bearing.denoising._noise import noise_shares, to_spectra, white_level
 from sklearn_bearing.denoising._slice_kernel import measure_slices, mix_bands
 
 
@@ -37,7 +37,7 @@ def test_gains_are_held_or_interpolated_between_the_middles_of_slices():
 def test_the_noise_floor_is_unbiased_and_ignores_tones(n_times):
     X = np.random.default_rng(0).normal(scale=2, size=(200, n_times))
     tone = 20 * np.cos(0.2 * np.pi * (np.arange(n_times) + 0.5))
-    assert noise_floor(to_spectra(X + tone)).mean() == pytest.approx(4, rel=0.06)
+    assert white_level(to_spectra(X + tone)).mean() == pytest.approx(4, rel=0.06)
 
 
 def test_noise_shares_match_the_variances_of_noise_modes():
