@@ -15,7 +15,7 @@ from sklearn_bearing.io._rates import stated_rate
 from sklearn_bearing.io._segments import Segment, join_segments
 from sklearn_bearing.io._text_cells import read_columns
 from sklearn_bearing.io._text_layout import Kind, Layout, TableOptions, split
-from sklearn_bearing.io._times import find_time
+from sklearn_bearing.io._times import read_time
 
 SIGNATURE = "LabVIEW Measurement"
 _AXIS = "X_Value"
@@ -95,5 +95,5 @@ def _segment(start: int, header: Header, at: int) -> Segment:
 
 def _time(date: str, time_of_day: str) -> datetime | None:
     whole, _, fraction = time_of_day.replace(",", ".").partition(".")
-    time = find_time(f"{date} {whole}")
+    time = read_time(f"{date} {whole}")
     return time and time + timedelta(seconds=float(f"0.{fraction}") if fraction.isdecimal() else 0)

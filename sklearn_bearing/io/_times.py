@@ -9,6 +9,7 @@ import numpy as np
 from sklearn_bearing._utils.files import PathLike
 
 _FIRST_YEAR = 1980
+_MARKS = " _-."
 _YEAR = r"(?P<year>(19|20)\d\d)"
 _CLOCK = r"""(
     ([-_. T]|_T|\ -\ |\ at\ )? (?P<hour>\d\d) (?P<colon>[-_.:h]?) (?P<minute>\d\d)
@@ -44,7 +45,7 @@ def time_from_name(path: PathLike) -> datetime | None:
     >>> time_from_name("route/pump3_20240301_0830.wav")
     datetime.datetime(2024, 3, 1, 8, 30)
     """
-    return find_time(Path(path).name)
+    return split_time(Path(path).name)[1]
 
 
 def as_datetime(time: object) -> datetime | None:
@@ -60,16 +61,35 @@ def read_time(text: str) -> datetime | None:
         time = datetime.fromisoformat(text.strip())
         return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
     except (ValueError, OverflowError):
-        return find_time(text)
+        return split_time(text)[1]
 
 
-def find_time(text: str) -> datetime | None:
-    """Return the first date in `text` that has one reading, with any time of day after it."""
+def split_time(text: str) -> tuple[str, datetime | None]:
+    """Part a name from the date and time in it, as :func:`time_from_name` reads them.
+
+    Parameters
+    ----------
+    text : str
+        Such as a file's name.
+
+    Returns
+    -------
+    rest : str
+        The text without them and the marks around them; all of it if it holds no date.
+    time : datetime or None
+
+    Examples
+    --------
+    >>> from sklearn_bearing.io import split_time
+    >>> split_time("pump3_20240301_0830_DE")
+    ('pump3_DE', datetime.datetime(2024, 3, 1, 8, 30))
+    """
     for pattern in _DATES:
         for match in pattern.finditer(text):
             if time := _time(match.groupdict()):
-                return time
-    return None
+                before, after = text[: match.start()], text[match.end() :].removeprefix("Z")
+                return (before.rstrip(_MARKS) + after).strip(_MARKS), time
+    return text, None
 
 
 def _time(parts: dict[str, str]) -> datetime | None:
