@@ -1,5 +1,6 @@
 """Parameter checks. This is the one file that imports private scikit-learn names."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -23,7 +24,8 @@ def check_params(estimator: BaseEstimator) -> None:
     params = {name: value for name, value in vars(estimator).items() if name in table}
     # A call on one window would spend a sixth of its time checking the same few numbers again.
     is_plain = PLAIN_TYPES.issuperset(map(type, params.values()))
-    (_check_once if is_plain else _check)(type(estimator), **params)
+    check: Callable[..., None] = _check_once if is_plain else _check
+    check(type(estimator), **params)
 
 
 def _check(cls: type[BaseEstimator], /, **params: Any) -> None:

@@ -1,6 +1,6 @@
 """Sifting. Nothing is allocated inside the loop over sifts.
 
-It runs in float64 for any input: one extremum that rounding moves changes every later IMF.
+It runs in float64 for any input: float32's rounding would move extrema, and so the IMFs.
 
 Maxima and minima alternate, so one list of knots holds both envelopes: a knot's neighbours on
 its own envelope stand two entries away. Computed indices are unsigned in the hot loops, where
@@ -168,8 +168,8 @@ def _place_knots(x: Array, extrema: Array, knots: Array) -> tuple[Array, Array]:
         times[N_MIRRORED + j] = extrema[j]
         values[N_MIRRORED + j] = x[np.uint64(extrema[j])]
     first, last = N_MIRRORED, N_MIRRORED + len(extrema) - 1
-    first -= _mirror(x, knots, first, len(extrema), np.int64(1))
-    last += _mirror(x, knots, last, len(extrema), np.int64(-1))
+    first -= _mirror(x, knots, first, len(extrema), inward=1)
+    last += _mirror(x, knots, last, len(extrema), inward=-1)
     return times[first : last + 1], values[first : last + 1]
 
 

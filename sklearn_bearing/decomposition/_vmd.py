@@ -115,7 +115,7 @@ class VMDTransformer(Decomposer):
         check_params(self)
         windows = with_channel_axis(check_windows(self, X, reset=True))
         self._first_signal = as_float(windows[0, :1]).copy()
-        vars(self).pop("n_iter_", None)
+        self.__dict__.pop("n_iter_", None)  # The count from an earlier fit.
         return self
 
     @cached_property
