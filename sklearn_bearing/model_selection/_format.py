@@ -65,7 +65,9 @@ def format_tables(evaluation: Evaluation) -> dict[str, pd.DataFrame]:
     if not evaluation.leaves_classes_out:
         tables["Clean accuracy by fold"] = evaluation.accuracy_by_fold().map(_formatter("{:.2%}"))
     tables["Windows"] = _lay_out(summary, _WINDOWS | scorers)
-    tables["Recordings"] = _lay_out(summary, _KNOWN | _MISSED)
+    is_repeated = evaluation.recordings.duplicated(["model", "snr_db", "recording"]).any()
+    title = "Recordings, each time that they were tested" if is_repeated else "Recordings"
+    tables[title] = _lay_out(summary, _KNOWN | _MISSED)
     if evaluation.leaves_classes_out:
         lines = pd.concat([evaluation.unknown_faults(), summary.assign(left_out="(all)")])
         tables["Faults left out of training"] = _lay_out(lines, _UNKNOWN | _MISSED, "left_out")

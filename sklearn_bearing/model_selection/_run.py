@@ -86,20 +86,20 @@ def _fit(
 
 
 def _predict(model: Any, X: Array, rpm: Array | None) -> tuple[Array, pd.DataFrame]:
-    probabilities = window_probabilities(model, X, rpm)
-    classes = np.asarray(model.classes_)
-    if _predicts_the_likeliest(model):
-        predicted = classes[probabilities.argmax(axis=1)]
-    else:
+    """Return the labels, and a table of probabilities or else of votes."""
+    if not hasattr(model, "predict_proba"):
         predicted = np.asarray(at_speed(model, rpm).predict(X))
-    return predicted, pd.DataFrame(probabilities, columns=classes)
+        return predicted, pd.get_dummies(predicted, dtype=float)
+    probabilities = pd.DataFrame(window_probabilities(model, X, rpm), columns=model.classes_)
+    if _predicts_the_likeliest(model):
+        return probabilities.idxmax(axis="columns").to_numpy(), probabilities
+    return np.asarray(at_speed(model, rpm).predict(X)), probabilities
 
 
 def _predicts_the_likeliest(model: BaseEstimator) -> bool:
     """Ours do, which saves a second pass. Others may move a threshold, or draw at random."""
     last = model[-1] if isinstance(model, Pipeline) else model
-    is_ours = type(last).__module__.startswith("sklearn_bearing.")
-    return is_ours or not hasattr(last, "predict_proba")
+    return type(last).__module__.startswith("sklearn_bearing.")
 
 
 def _apply_scorers(

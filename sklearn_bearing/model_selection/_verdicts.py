@@ -18,6 +18,8 @@ def judge_recordings(
 ) -> pd.DataFrame:
     """Give each recording among the test windows one verdict. With no `judge`, none is refused."""
     tested = pd.DataFrame({"recording": test.meta["recording"].to_numpy(), "label": test.y})
+    if judge is not None:
+        probabilities = probabilities.reindex(columns=judge.classes_, fill_value=0.0)
     values, classes, verdicts = probabilities.to_numpy(), probabilities.columns, []
     for (recording, label), rows in tested.groupby(list(tested), sort=False).indices.items():
         if judge is None:

@@ -46,7 +46,9 @@ class Workers:
     """Decides where the fits of one model, or of one search, run."""
 
     def __init__(self, n_jobs: int | str | None) -> None:
-        configured = get_active_backend()[1]
+        backend, configured = get_active_backend()
+        if backend.nesting_level:  # the caller's own workers already share the cores
+            configured = configured or 1
         self._is_auto = n_jobs == "auto" and configured is None
         asked = (configured or -1) if n_jobs == "auto" else n_jobs
         self._n_cores = joblib.effective_n_jobs(asked)
@@ -94,7 +96,9 @@ class Workers:
     def _count_jobs(self, model: BaseEstimator, stage: Stage, task: Task, n_runs: int) -> int:
         if not self._is_auto:
             return self._n_cores
-        if any(str(device) != "cpu" for device in nested_params(model, "device").values()):
+        is_on_gpu = any(str(device) != "cpu" for device in nested_params(model, "device").values())
+        has_own_jobs = not set(nested_params(model, "n_jobs").values()) <= {None, 1}
+        if is_on_gpu or has_own_jobs:
             return 1
         per_worker = WORKER_BYTES + WORKER_COPIES * max(np.asarray(stage.X).nbytes, task.X.nbytes)
         return max(1, min(self._n_cores, n_runs, free_memory() // per_worker))

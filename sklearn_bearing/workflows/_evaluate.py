@@ -17,7 +17,7 @@ TUNED = (
     "and are not test scores."
 )
 AUGMENTED_ALIKE = (
-    "Since noise is tested, every recipe got the same augmentation. To ship a model as it was "
+    "Where noise is tested, all recipes get the same augmentation. To ship a model as it was "
     "scored, train it with --augment auto; to score each recipe's own, give --augment default."
 )
 
