@@ -1,7 +1,11 @@
-"""Import optional dependencies."""
+"""Import optional dependencies, and the user's own code."""
 
 import importlib
+import pkgutil
+import sys
+from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 
 def import_extra(module: str, *, extra: str) -> ModuleType:
@@ -13,3 +17,11 @@ def import_extra(module: str, *, extra: str) -> ModuleType:
             f"This needs {module}, which is not installed. "
             f'Install it with: pip install "sklearn-bearing[{extra}]"'
         ) from error
+
+
+def import_named(name: str) -> Any:
+    """Import ``module:name``. It runs code, so the name must be the user's word, never a file's."""
+    # A console script does not see the working folder. Put last, it hides no installed package.
+    if (folder := str(Path.cwd())) not in sys.path:
+        sys.path.append(folder)
+    return pkgutil.resolve_name(name)

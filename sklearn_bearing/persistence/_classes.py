@@ -2,12 +2,20 @@
 
 import dataclasses
 import importlib
+from collections.abc import Iterable
+from typing import Any
 
 from sklearn.base import BaseEstimator
+
+from sklearn_bearing._utils.extras import import_named
+from sklearn_bearing.persistence._scikit_learn import SCIKIT_LEARN
+
+Trusted = Iterable[Any]
 
 _OWN_PACKAGES = {
     f"sklearn_bearing.{package}"
     for package in (
+        "adaptation",
         "augmentation",
         "classifiers",
         "decomposition",
@@ -15,19 +23,10 @@ _OWN_PACKAGES = {
         "diagnosis",
         "features",
         "geometry",
+        "monitoring",
+        "novelty",
     )
 }
-SCIKIT_LEARN = (
-    "sklearn.decomposition.PCA",
-    "sklearn.discriminant_analysis.LinearDiscriminantAnalysis",
-    "sklearn.linear_model.LogisticRegression",
-    "sklearn.pipeline.FeatureUnion",
-    "sklearn.pipeline.Pipeline",
-    "sklearn.preprocessing.MinMaxScaler",
-    "sklearn.preprocessing.RobustScaler",
-    "sklearn.preprocessing.StandardScaler",
-    "sklearn.svm.SVC",
-)
 
 
 def find_class(public_name: str) -> type | None:
@@ -47,3 +46,21 @@ def name_class(cls: type) -> str | None:
     """Return a class's name without its private module, or None if it cannot be stored."""
     public_name = ".".join([*cls.__module__.split(".")[:2], cls.__name__])
     return public_name if find_class(public_name) is cls else None
+
+
+def name_code(code: Any) -> str:
+    """Name a class or function of the caller's own, as ``module:name``."""
+    return f"{code.__module__}:{code.__qualname__}"
+
+
+def resolve_trusted(trusted: Trusted) -> dict[str, Any]:
+    """Import what the caller gave by name. The keys leave out the module, which may have moved."""
+    found = []
+    for each in [trusted] if isinstance(trusted, str) or callable(trusted) else trusted:
+        try:
+            found.append(import_named(each) if isinstance(each, str) else each)
+        except (ValueError, ImportError, AttributeError) as error:
+            raise ValueError(f"Cannot import {each!r} as module:name ({error}).") from error
+    if strays := [each for each in found if not hasattr(each, "__qualname__")]:
+        raise ValueError(f"trusted takes classes and functions, not {strays[0]!r}.")
+    return {code.__qualname__: code for code in found}

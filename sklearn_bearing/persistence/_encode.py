@@ -2,21 +2,29 @@
 
 import dataclasses
 import math
+from functools import cached_property
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted
 
 from sklearn_bearing._utils.arrays import Array
-from sklearn_bearing.persistence._classes import SCIKIT_LEARN, name_class
+from sklearn_bearing.persistence._classes import name_class, name_code
+from sklearn_bearing.persistence._scikit_learn import SCIKIT_LEARN, public_state
+from sklearn_bearing.persistence._state import declared_state, declares_state
 
 _ROUTED_METHODS = ("fit", "predict", "predict_proba", "decision_function", "transform", "score")
+_STORED_APART = ("net_", "_metadata_request", "_sklearn_output_config")
 
 
 class Encoder:
     """Turns values into JSON. Each object in it has one key that says what it stands for."""
 
-    def __init__(self) -> None:
+    def __init__(self, trusted: dict[str, Any]) -> None:
+        self.trusted = trusted
         self.arrays: dict[str, Array] = {}
 
     def encode(self, value: Any, where: str) -> Any:
@@ -42,6 +50,10 @@ class Encoder:
             return {"random_state": self.encode(value.get_state(), where)}
         if name := name_class(type(value)):
             return self._instance(name, value)
+        if isinstance(value, BaseEstimator) and type(value) in self.trusted.values():
+            return self._instance(name_code(type(value)), value)
+        if _is_named_code(value):
+            return {"code": name_code(value)}
         raise ValueError(
             f"A model file cannot hold {where}, which is a {type(value).__name__}. {_advice(value)}"
         )
@@ -58,29 +70,67 @@ class Encoder:
             params = value.get_params(deep=False)
         else:
             params = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-        state = {key: item for key, item in vars(value).items() if key not in params}
-        node: dict[str, Any] = {"class": name}
-        if state.pop("_metadata_request", None) is not None:
-            routing = value.get_metadata_routing()
-            node["requests"] = {
-                method: requests
-                for method in _ROUTED_METHODS
-                if hasattr(value, f"set_{method}_request")
-                and (requests := getattr(routing, method).requests)
-            }
-        parts = {"params": params, "state": state}
-        if state.pop("net_", None) is not None:
+        if params.get("device") is not None:
+            params["device"] = str(params["device"])
+        parts = {"params": params, "state": _fitted_state(value, params)}
+        if hasattr(type(value), "get_weights") and _is_fitted(value):
             parts["weights"] = value.get_weights()
+        node: dict[str, Any] = {"class": name}
         owner = type(value).__name__
         for part, items in parts.items():
             node[part] = {key: self.encode(item, f"{owner}.{key}") for key, item in items.items()}
+        if "_metadata_request" in vars(value):
+            node["requests"] = _requests(value)
+        if output := vars(value).get("_sklearn_output_config"):
+            node["output"] = self.encode(output, f"{owner}'s output")
         return node
+
+
+def _fitted_state(value: Any, params: dict[str, Any]) -> dict[str, Any]:
+    """Take what the class declares. A caller's own class, which need not, keeps all it has."""
+    if not declares_state(type(value)):
+        apart = {*params, *_STORED_APART}
+        return {name: item for name, item in vars(value).items() if name not in apart}
+    state = public_state(value)
+    names = sorted(declared_state(type(value)))
+    for name in names:
+        if isinstance(getattr(type(value), name, None), cached_property) and _is_fitted(value):
+            state[name] = getattr(value, name)
+    return {name: state[name] for name in names if name in state}
+
+
+def _requests(value: Any) -> dict[str, Any]:
+    # A router's own requests are not in its public routing.
+    requested = value._get_metadata_request()
+    return {
+        method: requests
+        for method in _ROUTED_METHODS
+        if hasattr(value, f"set_{method}_request")
+        and (requests := getattr(requested, method).requests)
+    }
+
+
+def _is_fitted(estimator: BaseEstimator) -> bool:
+    try:
+        check_is_fitted(estimator)
+    except NotFittedError:
+        return False
+    return True
+
+
+def _is_named_code(value: Any) -> bool:
+    return isinstance(value, type | FunctionType) and value.__name__.isidentifier()
 
 
 def _advice(value: Any) -> str:
     if hasattr(value, "best_estimator_"):
         return "Save its best_estimator_."
+    if hasattr(value, "state_dict"):
+        return "Give the module's class, and not an instance of it."
     if isinstance(value, BaseEstimator):
         known = ", ".join(name.rpartition(".")[2] for name in SCIKIT_LEARN)
-        return f"It holds this package's estimators, and scikit-learn's {known}."
+        return (
+            f"It holds this package's estimators, scikit-learn's {known}, "
+            "and classes that you name in trusted."
+        )
     return "If only training needs it, set that parameter to None before saving."

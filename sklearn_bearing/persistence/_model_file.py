@@ -12,9 +12,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing._utils.reading import parsing, reading
+from sklearn_bearing.io._units import UnitsLike, as_units
 from sklearn_bearing.persistence._archive import KIND, MAX_BYTES, read_archive, write_archive
+from sklearn_bearing.persistence._classes import Trusted, resolve_trusted
 from sklearn_bearing.persistence._decode import MAX_WINDOW_SAMPLES, Decoder
 from sklearn_bearing.persistence._encode import Encoder
+from sklearn_bearing.persistence._migrations import add_novelty, keep_declared_state
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,8 @@ class ModelFile:
         One name per channel of a window.
     meta : dict
         Whatever else was saved.
+    units : tuple of str or None
+        The unit of each channel in training, where it was known.
     """
 
     model: Any
@@ -40,6 +45,7 @@ class ModelFile:
     window_length: int
     channels: tuple[str, ...]
     meta: dict[str, Any]
+    units: tuple[str | None, ...] | None = None
 
     def __post_init__(self) -> None:
         if self.fs is not None and not 0 < self.fs < math.inf:
@@ -54,7 +60,9 @@ def save_model(
     *,
     fs: float | None = None,
     channels: Sequence[str] | None = None,
+    units: UnitsLike = None,
     meta: dict[str, Any] | None = None,
+    trusted: Trusted = (),
 ) -> None:
     """Write a fitted model as a zip of JSON and ``.npy`` arrays.
 
@@ -65,15 +73,20 @@ def save_model(
     model : estimator
         Any of this package's estimators, or a Pipeline or FeatureUnion of them and of
         scikit-learn's StandardScaler, MinMaxScaler, RobustScaler, PCA,
-        LinearDiscriminantAnalysis, LogisticRegression and SVC.
+        LinearDiscriminantAnalysis, LogisticRegression, SVC and FrozenEstimator.
     path : path
         The file to write.
     fs : float, optional
         The windows' sampling rate in Hz. The ``predict`` command needs it.
     channels : sequence of str, optional
         The channels' names. The default is ``"0"``, ``"1"`` and so on.
+    units : str or sequence of str, optional
+        The windows' units, which ``predict`` converts new files to.
     meta : dict, optional
         Numbers, text, lists, dicts and arrays to keep with the model.
+    trusted : list of classes or "module:name" strings, default=()
+        Estimator classes of your own to allow. All their attributes are saved, unless the class
+        lists some in ``_saved_state``.
 
     Raises
     ------
@@ -92,24 +105,26 @@ def save_model(
     VMDTransformer(n_modes=3)
     """
     check_is_fitted(model)
-    encoder = Encoder()
+    encoder = Encoder(resolve_trusted(trusted))
     tree = encoder.encode(model, "the model")
     n_channels, length = _window_shape(model)
     names = (channels,) if isinstance(channels, str) else channels or range(n_channels)
     if len(names) != n_channels:
         raise ValueError(f"{len(names)} channel names for a model of {n_channels} channels.")
-    checked = ModelFile(model, fs, length, tuple(map(str, names)), dict(meta or {}))
+    known = as_units(units, n_channels)
+    checked = ModelFile(model, fs, length, tuple(map(str, names)), dict(meta or {}), known)
     header = {
         "fs": None if fs is None else float(fs),
         "window_length": length,
         "channels": checked.channels,
+        "units": checked.units,
         "written_by": {name: version(name) for name in ("sklearn-bearing", "scikit-learn")},
         "meta": encoder.encode(checked.meta, "meta"),
     }
     write_archive(path, header, tree, encoder.arrays)
 
 
-def read_model_file(path: PathLike, *, device: str = "cpu") -> ModelFile:
+def read_model_file(path: PathLike, *, device: str = "cpu", trusted: Trusted = ()) -> ModelFile:
     """Load a model with its rate, window length and channels.
 
     Parameters
@@ -118,6 +133,9 @@ def read_model_file(path: PathLike, *, device: str = "cpu") -> ModelFile:
         A file from :func:`save_model` or the ``train`` command.
     device : str, default="cpu"
         Where to put any network, wherever it was trained.
+    trusted : list of classes, functions or "module:name" strings, default=()
+        Code of your own that the model needs, such as the module of a ``TorchClassifier``.
+        The file holds only its name, and nothing is imported on the file's word.
 
     Returns
     -------
@@ -135,21 +153,17 @@ def read_model_file(path: PathLike, *, device: str = "cpu") -> ModelFile:
     >>> saved.fs, saved.window_length
     (12000.0, 64)
     """
+    allowed = resolve_trusted(trusted)
     with reading(path, max_bytes=MAX_BYTES) as file:
         header, tree, arrays = read_archive(file)
-        decoder = Decoder(arrays, device)
-        with parsing(KIND):
-            model = decoder.decode(tree)
-            check_is_fitted(model)
-            channels = tuple(map(str, header["channels"]))
-            if (shape := _window_shape(model)) != (len(channels), header["window_length"]):
-                raise ValueError("the header does not match the model")
-            return ModelFile(
-                model, header["fs"], shape[1], channels, dict(decoder.decode(header["meta"]))
-            )
+        try:
+            with parsing(KIND):
+                return _rebuild(header, tree, Decoder(arrays, device, allowed))
+        except PermissionError as error:
+            raise ValueError(error) from error
 
 
-def load_model(path: PathLike, *, device: str = "cpu") -> Any:
+def load_model(path: PathLike, *, device: str = "cpu", trusted: Trusted = ()) -> Any:
     """Load a fitted model. Nothing in the file is run as code.
 
     Parameters
@@ -158,22 +172,47 @@ def load_model(path: PathLike, *, device: str = "cpu") -> Any:
         A file from :func:`save_model` or the ``train`` command.
     device : str, default="cpu"
         Where to put any network, wherever it was trained.
+    trusted : list of classes, functions or "module:name" strings, default=()
+        Code of your own that the model needs, such as the module of a ``TorchClassifier``.
+        The file holds only its name, and nothing is imported on the file's word.
 
     Returns
     -------
     estimator
+        From ``train``, an :class:`~sklearn_bearing.classifiers.OpenSetClassifier`.
 
     Raises
     ------
     ValueError
-        If the file is cut off, altered, too large, or in a newer format.
+        If the file is cut off, altered, too large or in a newer format, or needs code that is
+        not in `trusted`.
 
     Examples
     --------
-    >>> from sklearn_bearing.persistence import load_model
-    >>> labels = load_model("pump.model").predict(windows.X)  # doctest: +SKIP
+    >>> import tempfile
+    >>> from sklearn_bearing import SVMClassifier
+    >>> from sklearn_bearing.persistence import load_model, save_model
+    >>> path = f"{tempfile.mkdtemp()}/svm.model"
+    >>> save_model(SVMClassifier().fit([[1], [9]], ["low", "high"]), path)
+    >>> load_model(path).predict([[8]]).tolist()
+    ['high']
     """
-    return read_model_file(path, device=device).model
+    return read_model_file(path, device=device, trusted=trusted).model
+
+
+def _rebuild(header: dict[str, Any], tree: Any, decoder: Decoder) -> ModelFile:
+    is_format_1 = header["format_version"] == 1
+    trees = [tree, header["meta"]]
+    model, meta = decoder.decode(keep_declared_state(trees) if is_format_1 else trees)
+    check_is_fitted(model)
+    channels = tuple(map(str, header["channels"]))
+    n_channels, length = _window_shape(model)
+    if (n_channels, length) != (len(channels), header["window_length"]):
+        raise ValueError("the header does not match the model")
+    if is_format_1 and "band_powers" in meta:
+        model = add_novelty(model, meta["band_powers"], length)
+    units = as_units(header.get("units"), n_channels)
+    return ModelFile(model, header["fs"], length, channels, dict(meta), units)
 
 
 def _window_shape(model: Any) -> tuple[int, int]:
@@ -181,5 +220,7 @@ def _window_shape(model: Any) -> tuple[int, int]:
     if isinstance(model, Pipeline | FeatureUnion):
         parts = model.steps if isinstance(model, Pipeline) else model.transformer_list
         return _window_shape(next(part for _, part in parts if isinstance(part, BaseEstimator)))
+    if not hasattr(model, "window_shape_") and hasattr(model, "estimator_"):
+        return _window_shape(model.estimator_)
     n_channels, length = getattr(model, "window_shape_", None) or (1, model.n_features_in_)
     return int(n_channels), int(length)

@@ -13,16 +13,18 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import config_context
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, RobustScaler, StandardScaler
 from sklearn.svm import SVC
 
-from sklearn_bearing.classifiers import EnvelopeClassifier
+from sklearn_bearing.classifiers import EnvelopeClassifier, OpenSetClassifier
 from sklearn_bearing.datasets import cut_windows, make_recordings
 from sklearn_bearing.geometry import Bearing
 from sklearn_bearing.persistence import load_model, read_model_file, save_model
@@ -31,6 +33,7 @@ from sklearn_bearing.recipes import list_recipes, make_recipe
 RECORDINGS = make_recordings(severities=[3], loads=[0], duration=0.5, random_state=0)
 WINDOWS = cut_windows(RECORDINGS, length=256, n_per_recording=6)
 X, y = WINDOWS.X, WINDOWS.y
+FIXTURES = sorted(Path(__file__).parent.glob("format-*/*.model"))
 QUICK = {"max_epochs": 1, "n_wolves": 4, "n_iter": 1}
 
 
@@ -84,13 +87,51 @@ for path in folder.glob("*.model"):
         assert_array_equal(np.load(tmp_path / f"{name}.npy"), probabilities, name)
 
 
-@pytest.mark.parametrize("recipe", ["bandnet", "fpwm", "vmd-ad-dwmfcnn", "vmd-svm", "wdcnn"])
-def test_a_file_of_format_1_still_loads(recipe):
-    saved = read_model_file(Path(__file__).parent / "format-1" / f"{recipe}.model")
-    assert saved.model.predict(saved.meta["X"]).tolist() == ["normal", "outer"]
-    assert_allclose(
-        saved.model.predict_proba(saved.meta["X"]), saved.meta["probabilities"], atol=1e-4
-    )
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_released_file_gives_its_old_probabilities(fixture, tmp_path):
+    saved = read_model_file(fixture)
+    for model in (saved.model, round_trip(saved.model, tmp_path)):
+        assert_allclose(
+            model.predict_proba(saved.meta["X"]), saved.meta["probabilities"], atol=1e-4
+        )
+
+
+def test_every_recipe_has_a_file_in_the_present_format():
+    assert set(list_recipes()) <= {path.stem for path in FIXTURES if path.parent.name == "format-2"}
+
+
+def linear(n_channels, n_times, n_classes):
+    from torch import nn
+
+    return nn.Sequential(nn.Flatten(), nn.Linear(n_channels * n_times, n_classes))
+
+
+class Majority(ClassifierMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.classes_, self.counts_ = np.unique(y, return_counts=True)
+        self.n_features_in_ = X.shape[1]
+        return self
+
+    def predict(self, X):
+        return np.full(len(X), self.classes_[self.counts_.argmax()])
+
+
+def test_a_caller_s_own_code_loads_only_when_it_is_trusted(tmp_path):
+    import torch
+
+    from sklearn_bearing import TorchClassifier
+
+    network = TorchClassifier(linear, max_epochs=1, device=torch.device("cpu"))
+    for model, code in [(network, linear), (Majority(), Majority)]:
+        save_model(model.fit(X, y), tmp_path / "m", trusted=[Majority])
+        with pytest.raises(ValueError, match=f"m: needs .*:{code.__name__}, .* trusted"):
+            load_model(tmp_path / "m")
+        assert_array_equal(load_model(tmp_path / "m", trusted=[code]).predict(X), model.predict(X))
+
+
+def test_a_frozen_estimator_stays_fitted(tmp_path):
+    model = OpenSetClassifier(FrozenEstimator(make_recipe("spectrum-lda").fit(X, y))).fit(X, y)
+    assert round_trip(model, tmp_path).judge(X[:6]) == model.judge(X[:6])
 
 
 def test_a_model_without_a_network_loads_without_torch(path):
@@ -106,6 +147,7 @@ def test_scikit_learn_steps_and_label_types(tmp_path, labels, last):
         X, labels
     )
     loaded = round_trip(model, tmp_path)
+    assert b'"_' not in zipfile.Path(tmp_path / "m", "model.json").read_bytes()
     assert_array_equal(loaded.decision_function(X), model.decision_function(X))
     assert_array_equal(loaded.predict(X), model.predict(X), strict=True)
 
@@ -127,9 +169,10 @@ def test_the_file_is_plain_and_names_public_classes(path):
     with zipfile.ZipFile(path) as archive:
         assert {Path(name).suffix for name in archive.namelist()} == {".json", ".npy"}
         header, text = json.loads(archive.read("header.json")), archive.read("model.json").decode()
-    expected = {"format_version": 1, "fs": 12_000, "window_length": 256, "channels": ["DE"]}
+    expected = {"format_version": 2, "fs": 12_000, "window_length": 256, "channels": ["DE"]}
     assert expected.items() <= header.items()
     assert "._" not in text
+    assert '"_' not in text
     assert all(f'"{key.rpartition("__")[2]}"' in text for key in load_model(path).get_params())
 
 
@@ -195,7 +238,7 @@ def pickled_array(_):
         ("header.json", swap(b"12000", b"48000"), "altered .* header.json fails its checksum"),
         ("arrays/0.npy", lambda data: data[:-1] + b"x", "altered .* arrays/0.npy"),
         ("extra.txt", lambda _: b"", "altered"),
-        ("header.json", swap(b'version": 1', b'version": 2'), "version 2, newer .* Upgrade"),
+        ("header.json", swap(b'version": 2', b'version": 3'), "version 3, newer .* Upgrade"),
         ("model.json", lambda _: b" " * (33 << 20), "the limit is"),
     ],
 )
