@@ -30,5 +30,5 @@ browser-test: .venv/installed-for-tests
 	touch $@
 
 .venv/installed-for-tests: .venv/installed
-	$(INSTALL) --editable ".[reference,formats,datasets]" --group test --group docs
+	$(INSTALL) --editable ".[reference,formats,datasets,onnx]" --group test --group docs
 	touch $@

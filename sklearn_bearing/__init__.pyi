@@ -16,7 +16,9 @@ from .classifiers import TorchClassifier as TorchClassifier
 from .classifiers import VMDSVMClassifier as VMDSVMClassifier
 from .classifiers import WDCNNClassifier as WDCNNClassifier
 from .classifiers import WGWOAVMDSVMClassifier as WGWOAVMDSVMClassifier
+from .decomposition import CEEMDANTransformer as CEEMDANTransformer
 from .decomposition import ChannelUnion as ChannelUnion
+from .decomposition import EEMDTransformer as EEMDTransformer
 from .decomposition import EMDTransformer as EMDTransformer
 from .decomposition import VMDTransformer as VMDTransformer
 from .denoising import ADDenoiser as ADDenoiser
@@ -28,6 +30,8 @@ from .features import SingularValues as SingularValues
 from .features import SpectrumStatistics as SpectrumStatistics
 from .features import TimeStatistics as TimeStatistics
 from .model_selection import BlockedSplit as BlockedSplit
+from .model_selection import DomainPairs as DomainPairs
 from .model_selection import LeaveOneBearingOut as LeaveOneBearingOut
+from .model_selection import LeaveOneClassOut as LeaveOneClassOut
 from .model_selection import LeaveOneLoadOut as LeaveOneLoadOut
 from .novelty import SpectrumNovelty as SpectrumNovelty

@@ -22,8 +22,8 @@ class Verdict:
     label : str, int or None
         The class of the highest mean probability, or None if the recording is refused.
     closest : str or int
-        The label, if there is one. Otherwise the likeliest class among those whose spectrum
-        fits, or else among all. It is a hint, not an answer.
+        The label, if there is one. Otherwise the class whose spectrum fits best at any gain,
+        or the likeliest if none fits. It is a hint, not an answer.
     confidence : float or None
         The label's mean probability. It says how sure the model is, not how often it is right.
     probabilities : dict
@@ -67,11 +67,10 @@ class Verdict:
 def reach_verdict(classes: Array, probabilities: Array, departure: Departure | None) -> Verdict:
     """Accept the likeliest class, unless the recording is unlike it or another is as likely."""
     labels = classes.tolist()
-    ranking = np.argsort(-probabilities, kind="stable")
-    best, second = ranking[:2]
+    best, second = np.argsort(-probabilities, kind="stable")[:2]
     closest, measures, objections = best, {}, {}
     if departure is not None:
-        closest = next((each for each in ranking if departure.shape[0, each] <= 1), best)
+        closest = _closest(departure, best)
         measures = {
             "novelty": float(departure.novelty[0, best]),
             "similarity": float(_SIMILARITY_AT_LIMIT ** departure.shape[0, closest]),
@@ -96,6 +95,14 @@ def reach_verdict(classes: Array, probabilities: Array, departure: Departure | N
         reason=" ".join(objections.values()) or None,
         **measures,
     )
+
+
+def _closest(departure: Departure, best: int) -> int:
+    """Look past the level, which misleads a classifier that reads it, for a label that fits."""
+    at_any_gain = np.maximum(departure.shape[0], departure.impulsiveness[0])
+    if departure.novelty[0, best] <= 1 or at_any_gain.min() >= min(1, at_any_gain[best]):
+        return best
+    return int(at_any_gain.argmin())
 
 
 def _objections(departure: Departure, column: int, label: Any) -> dict[str, str]:

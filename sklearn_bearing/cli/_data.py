@@ -1,61 +1,67 @@
-"""Describe a command's data and split."""
+"""The options that say which labelled recordings a command learns from."""
 
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from sklearn_bearing.cli._output import one_line, print_notes, print_paragraph
+from sklearn_bearing.cli._options import COUNT, channels, together
+from sklearn_bearing.cli._output import one_line
+from sklearn_bearing.cli._reading import FILTER_OPTIONS, READING_OPTIONS, filters, reading
 
 if TYPE_CHECKING:
-    from sklearn_bearing.model_selection import Evaluation, Tuning
     from sklearn_bearing.workflows import LabelledData
 
-DATA_OPTIONS = ("data", "dataset", "label", "length", "n_per_recording")
+DATA_OPTIONS = ("data", "dataset", "label", "length", "n_per_recording", "bearing", "channel")
+
+data_options = together(
+    click.argument("data", required=False, type=click.Path()),
+    click.option(
+        "--dataset",
+        metavar="NAME",
+        help="The public set in the folder DATA, such as cwru. Without DATA, download it.",
+    ),
+    filters,
+    click.option("--label", metavar="COLUMN", default="label", help="The column to learn."),
+    click.option(
+        "--length",
+        type=COUNT,
+        metavar="N",
+        help="Samples per window. The default is 2048, or more to hold a turn of the shaft.",
+    ),
+    click.option(
+        "--windows",
+        "n_per_recording",
+        type=COUNT,
+        metavar="N",
+        help="The most windows per recording. The default is 300, or fewer in a large set.",
+    ),
+    click.option(
+        "--bearing",
+        "--orders",
+        metavar="NAME|ORDERS",
+        help="For the envelope recipe: a name such as 6205, or BPFO,BPFI,BSF,FTF.",
+    ),
+    channels,
+    reading,
+)
 
 
-def load(options: dict[str, Any]) -> "LabelledData":
-    """Take the data's options out of `options`, and load it."""
+def load(options: dict[str, Any], *models: str | None) -> "LabelledData":
+    """Take the data's options out of `options`, and cut windows that suit the named recipes."""
     from sklearn_bearing.workflows import load_data
 
-    return load_data(**{name: options.pop(name) for name in DATA_OPTIONS})
-
-
-def describe_data(data: "LabelledData") -> dict[str, Any]:
-    """Return the facts about the data that every command gives."""
-    windows = data.windows
-    return {
-        "source": data.source,
-        "n_recordings": windows.meta["recording"].nunique(),
-        "n_windows": len(windows),
-        "length": windows.X.shape[-1],
-        "fs": windows.fs,
-        "labels": sorted(set(windows.y.tolist())),
-    }
+    names = (*DATA_OPTIONS, *FILTER_OPTIONS, *READING_OPTIONS)
+    return load_data(
+        models=list(filter(None, models)),
+        **{name: options.pop(name) for name in names if name in options},
+    )
 
 
 def print_data(data: "LabelledData") -> None:
-    """Print those facts in one line."""
-    facts = describe_data(data)
+    """Print the facts about the data in one line."""
+    facts = data.to_dict()
     line = (
         "Data: {source} ({n_recordings} recordings, {n_labels} labels, "
         "{n_windows} windows of {length} samples at {fs:g} Hz)"
     )
     click.echo(one_line(line.format(**facts, n_labels=len(facts["labels"]))))
-
-
-def describe_split(result: "Evaluation | Tuning") -> dict[str, Any]:
-    """Return what was held out, and what a score on it means."""
-    return {
-        "hold_out": result.hold_out,
-        "leakage": str(result.leakage),
-        "explanation": result.leakage.explanation,
-        "notes": result.notes,
-    }
-
-
-def print_split(result: "Evaluation | Tuning") -> None:
-    """Print the same as text."""
-    print_paragraph(
-        f"Held out: {result.hold_out}. Leakage: {result.leakage}. {result.leakage.explanation}"
-    )
-    print_notes(result.notes)

@@ -88,31 +88,6 @@ data = together(
         help="The most windows per recording. The default is 300, or fewer in a large set.",
     ),
 )
-split = together(
-    click.option(
-        "--hold-out",
-        metavar="COLUMN",
-        help="Test on each value of a column, or on stretches of `time`. "
-        "The default is load, else rpm, else time.",
-    ),
-    click.option(
-        "--snr",
-        "snr_db",
-        type=float,
-        metavar="DB",
-        multiple=True,
-        help="Also score with white noise added to the test windows. May repeat.",
-    ),
-    click.option(
-        "--noise-reference",
-        type=click.Choice(["window", "set"]),
-        default="window",
-        help="Scale the noise to each window, or use one level for the whole set.",
-    ),
-    click.option(
-        "--jobs", "n_jobs", type=int, metavar="N", default=1, help="Fits at once; -1 for all cores."
-    ),
-)
 params = click.option(
     "--params", type=click.Path(dir_okay=False), help="Parameters that `tune --output` wrote."
 )
@@ -123,6 +98,23 @@ seed = click.option(
     metavar="N",
     default=0,
     help="Seeds the training and the noise.",
+)
+file_arguments = click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(readable=False)
+)
+channels = click.option(
+    "--channel",
+    metavar="NAME",
+    multiple=True,
+    callback=lambda _context, _option, names: names or None,
+    help="A channel's name, or its number from 0. Repeat it for several.",
+)
+trust = click.option(
+    "--trust",
+    "trusted",
+    metavar="MODULE:NAME",
+    multiple=True,
+    help="Import this class of your own for the model. May repeat.",
 )
 files = together(
     click.argument(
@@ -135,6 +127,6 @@ files = together(
 report = click.option("--report", type=OutputPath(), help="Write a self-contained HTML page.")
 csv = click.option("--csv", type=OutputPath(), help="Write the results as a CSV table.")
 device = click.option(
-    "--device", metavar="NAME", default="cpu", help="Where networks run, such as cuda."
+    "--device", metavar="NAME", help="Where networks run, such as cuda. The default is cpu."
 )
 json = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")

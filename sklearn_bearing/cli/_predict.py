@@ -1,34 +1,41 @@
 """The ``predict`` command."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from sklearn_bearing.cli import _options as shared
 from sklearn_bearing.cli._files import report_errors, with_progress
 from sklearn_bearing.cli._output import print_json, print_table, write_csv
+from sklearn_bearing.cli._reading import reading
 
-CSV_COLUMNS = ("file", "label", "confidence", "n_windows", "flags", "reason", "error")
+if TYPE_CHECKING:
+    from sklearn_bearing.workflows import Prediction
+
+CSV_COLUMNS = (
+    *("file", "label", "confidence", "n_windows", "flags", "reason", "error"),
+    *("closest", "level_db"),
+)
 
 
 @click.command(cls=shared.Command)
 @click.argument("model", type=click.Path(dir_okay=False))
-@shared.files
+@shared.file_arguments
+@shared.channels
+@reading
 @click.option(
-    "--channel",
-    metavar="NAME",
-    multiple=True,
-    help="A channel's name, or its number from 0. Repeat it for a model of several channels.",
+    "--rpm", type=shared.POSITIVE, metavar="RPM", help="The shaft's speed, if the model reads it."
 )
-@shared.csv
+@click.option(
+    "--ignore-level", is_flag=True, help="For files whose level is lost, such as normalised WAVs."
+)
+@shared.trust
+@shared.device
+@shared.csv_output("file", "label", "confidence", "n_windows", "flags")
 @shared.json
 def predict(
-    model: str,
-    files: tuple[str, ...],
-    fs: float | None,
-    channel: tuple[str, ...],
-    csv: Path | None,
-    as_json: bool,
+    model: str, files: tuple[str, ...], csv: Path | None, as_json: bool, **options: Any
 ) -> int:
     """Label each file with a model that train wrote.
 
@@ -37,21 +44,27 @@ def predict(
     """
     from sklearn_bearing import workflows
 
-    results = workflows.predict(model, with_progress(files), fs=fs, channel=channel or None)
+    results = workflows.predict(model, with_progress(files), **options)
     rows = [result.to_dict() for result in results]
+    if csv:
+        write_csv(csv, [{column: row[column] for column in CSV_COLUMNS} for row in rows])
     if as_json:
         print_json(rows)
     else:
-        print_table(
-            ["file", "label", "confidence"],
-            (
-                [r.file, f"({', '.join(r.flags)})", r.reason]
-                if r.flags
-                else [r.file, r.label, f"{r.confidence:.1%}"]
-                for r in results
-                if not r.error
-            ),
-        )
-    if csv:
-        write_csv(csv, [{column: row[column] for column in CSV_COLUMNS} for row in rows])
+        _print_predictions([result for result in results if not result.error])
     return report_errors(results)
+
+
+def _print_predictions(results: list["Prediction"]) -> None:
+    header = ["file", "label", "confidence"]
+    if any(result.flags for result in results):
+        header += ["closest", "level", "why"]
+    print_table(header, (_cells(result)[: len(header)] for result in results))
+
+
+def _cells(result: "Prediction") -> list[object]:
+    if not result.flags:
+        return [result.file, result.label, f"{result.confidence:.1%}", "", "", ""]
+    closest = "" if result.closest is None else result.closest
+    level = "" if result.level_db is None else f"{result.level_db:+.1f} dB"
+    return [result.file, f"({', '.join(result.flags)})", "", closest, level, result.reason]

@@ -5,17 +5,28 @@ from typing import Any
 
 import click
 
+from sklearn_bearing._utils.targets import MODEL_FILE
 from sklearn_bearing.cli import _options as shared
-from sklearn_bearing.cli._data import load, print_data
+from sklearn_bearing.cli._data import data_options, load, print_data
 from sklearn_bearing.cli._output import one_line, print_json, print_notes
+from sklearn_bearing.cli._split import augment_option
+from sklearn_bearing.recipes import DEFAULT_RECIPE
 
 
 @click.command(cls=shared.Command)
-@shared.data
-@click.option("--model", metavar="NAME", help="The recipe to train. The default is bandnet.")
+@data_options
+@click.option(
+    "--model",
+    metavar="NAME",
+    help=f"A recipe, or package:factory. The default is {DEFAULT_RECIPE}.",
+)
 @shared.params
+@augment_option()
+@shared.device
 @shared.seed
-@click.option("--output", type=shared.OutputPath(), required=True, help="The model file to write.")
+@click.option(
+    "--output", type=shared.OutputPath(MODEL_FILE), required=True, help="The model file to write."
+)
 @shared.json
 def train(output: Path, random_state: int, as_json: bool, **options: Any) -> None:
     """Train a model on all the recordings, and save it.
@@ -26,7 +37,7 @@ def train(output: Path, random_state: int, as_json: bool, **options: Any) -> Non
         raise click.UsageError("Missing argument DATA: a table of files and labels, or --dataset.")
     from sklearn_bearing import workflows
 
-    data = load(options)
+    data = load(options, options["model"])
     click.echo(f"Training on {len(data.windows)} windows...", err=True)
     result = workflows.train(data, output=output, seed=random_state, **options)
     if as_json:

@@ -5,6 +5,7 @@ from ._diagnose import diagnose_files as diagnose_files
 from ._evaluate import evaluate_recipes as evaluate_recipes
 from ._predict import Prediction as Prediction
 from ._predict import predict as predict
+from ._predict import predict_recording as predict_recording
 from ._train import Training as Training
 from ._train import train as train
 from ._tune import tune_recipe as tune_recipe

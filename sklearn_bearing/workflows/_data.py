@@ -1,19 +1,18 @@
 """Turn a command's DATA into labelled windows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from typing import Any
 
 import joblib
-import numpy as np
 import pandas as pd
 
-from sklearn_bearing import datasets
+from sklearn_bearing import datasets, recipes
 from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing.datasets import Windows
-from sklearn_bearing.io import Recording
+from sklearn_bearing.io import Recording, sensor_faults
+from sklearn_bearing.workflows._sources import open_source
 
-FOLDER_LOADERS = {"cwru": "load_cwru", "jnu": "load_jnu", "mfpt": "load_mfpt", "sq": "load_sq"}
 SIMULATED = (
     "No data was given, so these recordings are simulated. "
     "The scores say nothing about a real machine."
@@ -22,6 +21,8 @@ SIMULATED = (
 MOST_PER_RECORDING = 300
 MOST_SAMPLES = 40 * MOST_PER_RECORDING * 2048
 MOST_OVERLAP = 7 / 8
+# A larger set is read twice, so that memory does not grow with the number of its files.
+MOST_BYTES_HELD = 64 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class LabelledData:
     windows : Windows
         Labelled windows at the recordings' lowest rate.
     channels : tuple of str
-        The channel names of the first recording.
+        The channels' names.
     source : str
         The path or data set's name as given, or ``"simulated recordings"``.
     notes : list of str
@@ -45,6 +46,17 @@ class LabelledData:
     source: str
     notes: list[str]
 
+    def to_dict(self) -> dict[str, Any]:
+        """Return the facts about the data that every command gives, ready for JSON."""
+        return {
+            "source": self.source,
+            "n_recordings": self.windows.meta["recording"].nunique(),
+            "n_windows": len(self.windows),
+            "length": self.windows.X.shape[-1],
+            "fs": self.windows.fs,
+            "labels": sorted(set(self.windows.y.tolist())),
+        }
+
 
 def load_data(
     data: PathLike | None = None,
@@ -53,6 +65,9 @@ def load_data(
     label: str = "label",
     length: int | None = None,
     n_per_recording: int | None = None,
+    models: Sequence[str] = (),
+    bearing: str | None = None,
+    **reading: Any,
 ) -> LabelledData:
     """Read recordings as the commands do, and cut them into windows.
 
@@ -71,6 +86,13 @@ def load_data(
     n_per_recording : int, optional
         The most windows to spread over each recording. The default is 300, or fewer to keep
         the whole set near 25 million samples. Windows never overlap by more than 7/8.
+    models : list of str, default=()
+        The recipes that the windows are for. ``"envelope"`` needs more turns than one.
+    bearing : str, optional
+        The bearing's name or orders, for a recipe that reads its geometry.
+    **reading
+        The filters ``where`` and ``files``, and options of
+        :func:`~sklearn_bearing.io.read_recording` for the rows that have none of their own.
 
     Returns
     -------
@@ -83,112 +105,94 @@ def load_data(
     >>> data.source, data.windows.X.shape[1]
     ('simulated recordings', 2048)
     """
-    recordings = _read(data, dataset)
-    source = str(data or dataset or "simulated recordings")
-    notes = [] if data or dataset else [SIMULATED]
-    recordings = [_relabel(recording, label) for recording in recordings]
-
-    fs = min(recording.fs for recording in recordings)
-    one_turn = datasets.choose_length(recordings)
-    length = length or one_turn
-    if n_per_recording is None:
-        affordable = MOST_SAMPLES // (length * sum(len(r.signal) for r in recordings))
-        n_per_recording = min(max(affordable, 5), MOST_PER_RECORDING)
-    windows = _cut(recordings, fs, length, n_per_recording)
-    notes += _cautions(recordings, windows, one_turn)
-    return LabelledData(windows, recordings[0].channels, source, notes)
+    source = open_source(data, dataset=dataset, label=label, **reading)
+    windows, notes = cut_for_learning(source, length, n_per_recording, models)
+    if bearing is not None:
+        windows.meta = windows.meta.assign(bearing=bearing, orders=None)
+    name = str(data or dataset or "simulated recordings")
+    notes = notes if data or dataset else [SIMULATED, *notes]
+    return LabelledData(windows, windows.channels, name, notes)
 
 
-def _read(data: PathLike | None, dataset: str | None) -> list[Recording]:
-    if data is None:
-        if dataset is None:
-            return datasets.make_recordings(random_state=0)
-        return datasets.fetch_recordings(dataset)
-    path = Path(data)
-    if not path.exists():
-        raise FileNotFoundError(f"{path} does not exist.")
-    if dataset is None:
-        manifest = path / "manifest.csv" if path.is_dir() else path
-        if not manifest.exists():
-            raise ValueError(
-                f"{path} is a folder with no manifest.csv. Give a table with the columns file "
-                f"and label, or name the data set that it holds: {', '.join(FOLDER_LOADERS)}."
+def cut_for_learning(
+    recordings: Iterable[Recording], length: int | None, most: int | None, models: Sequence[str]
+) -> tuple[Windows, list[str]]:
+    """Cut recordings as every command does, and list cautions. They may be iterated twice."""
+    survey = _Survey(recordings)
+    fs = min(outline.fs for outline in survey.outlines)
+    one_turn = datasets.choose_length(survey.outlines)
+    if length is None:
+        turns = max(map(getattr(recipes, "window_turns", lambda _: 1), models), default=1)
+        wanted = datasets.choose_length(survey.outlines, turns=turns)
+        length = max(one_turn, min(wanted, int(min(survey.durations) * fs)))
+    if most is None:
+        n_channels = sum(len(outline.channels) for outline in survey.outlines)
+        most = min(max(MOST_SAMPLES // (length * n_channels), 5), MOST_PER_RECORDING)
+    windows = datasets.cut_windows(survey.again(), length, None, most, fs, max_overlap=MOST_OVERLAP)
+    return windows, [*_length_notes(windows, one_turn), *survey.notes(windows)]
+
+
+class _Survey:
+    """A first pass over the recordings, for what must be known before any is cut."""
+
+    def __init__(self, recordings: Iterable[Recording]) -> None:
+        self.outlines: list[Recording] = []
+        self.durations: list[float] = []
+        self._sensor_notes: list[str] = []
+        self._copies: dict[str, list[str]] = {}
+        held, n_bytes = [], 0
+        for number, recording in enumerate(recordings):
+            self._note(str(recording.meta.get("recording", f"recording-{number}")), recording)
+            n_bytes += recording.signal.nbytes
+            held = [*held, recording] if n_bytes <= MOST_BYTES_HELD else []
+        if not self.outlines:
+            raise ValueError("There are no recordings to learn from.")
+        self._recordings = held or recordings
+
+    def again(self) -> Iterator[Recording]:
+        return iter(self._recordings)
+
+    def notes(self, windows: Windows) -> list[str]:
+        notes = []
+        if n_faster := sum(outline.fs > windows.fs for outline in self.outlines):
+            notes.append(
+                f"{n_faster} of the recordings were resampled to the lowest rate, "
+                f"{windows.fs:g} Hz."
             )
-        return datasets.load_manifest(manifest)
-    if dataset.lower() not in FOLDER_LOADERS:
-        raise ValueError(
-            f"A folder cannot be read as the data set {dataset!r}. "
-            f"Choose from: {', '.join(FOLDER_LOADERS)}."
-        )
-    if not path.is_dir():
-        raise ValueError(f"{path} is not a folder. A manifest needs no data set's name.")
-    return getattr(datasets, FOLDER_LOADERS[dataset.lower()])(path)
-
-
-def match_column(name: str, columns: Iterable[object]) -> str:
-    """Return the one of `columns` that is `name` in any case, or else `name`."""
-    known = list(map(str, columns))
-    return name if name in known else {c.lower(): c for c in known}.get(name.lower(), name)
-
-
-def _relabel(recording: Recording, column: str) -> Recording:
-    label = recording.meta.get(match_column(column, recording.meta))
-    if pd.isna(label):
-        filled = [key for key, value in recording.meta.items() if not pd.isna(value)]
-        raise ValueError(
-            f"{recording.meta['recording']} has no {column!r} to learn. "
-            f"It has: {', '.join(filled)}."
-        )
-    # Classifiers take a number such as 0.007 for a regression target.
-    is_class = isinstance(label, str | int | np.integer)
-    return replace(recording, meta=recording.meta | {"label": label if is_class else str(label)})
-
-
-def _cut(recordings: list[Recording], fs: float, length: int, most: int) -> Windows:
-    """Cut each recording on its own, since short ones hold fewer than `most` windows."""
-    least_step = max(1.0, length * (1 - MOST_OVERLAP))
-    parts = []
-    for recording in recordings:
-        if len(recording.signal) != len(recordings[0].signal):
-            raise ValueError(
-                f"{recording.meta['recording']} has {len(recording.signal)} channels, but "
-                f"{recordings[0].meta['recording']} has {len(recordings[0].signal)}. "
-                "Choose among them with a `channel` column in the manifest."
+        if windows.units and (n_bare := sum(each.units is None for each in self.outlines)):
+            notes.append(
+                f"{n_bare} of the recordings state no units, and were used as they are beside "
+                f"those in {', '.join(sorted(set(filter(None, windows.units))))}."
             )
-        room = 1 + max(0, int((recording.duration * fs - length) / least_step))
-        parts.append(datasets.cut_windows([recording], length, None, min(room, most), fs))
-    return Windows(
-        X=np.concatenate([part.X for part in parts]),
-        y=np.concatenate([part.y for part in parts]),
-        fs=fs,
-        meta=pd.concat([part.meta for part in parts], ignore_index=True).infer_objects(),
-        n_standstill=sum(part.n_standstill for part in parts),
-    )
+        notes += [
+            f"{' and '.join(copies)} hold the same samples. Keep one: a copy on each side of "
+            "a split inflates the score."
+            for copies in self._copies.values()
+            if len(copies) > 1
+        ]
+        if windows.n_standstill:
+            notes.append(f"{windows.n_standstill} windows at standstill were left out.")
+        return notes + self._sensor_notes
+
+    def _note(self, name: str, recording: Recording) -> None:
+        no_samples = recording.signal[:, :0].copy()
+        self.outlines.append(replace(recording, signal=no_samples, tachometer=None))
+        self.durations.append(recording.duration)
+        self._copies.setdefault(joblib.hash(recording.signal), []).append(name)
+        self._sensor_notes += [f"{name}: {why}" for why in sensor_faults(recording).values()]
 
 
-def _cautions(recordings: list[Recording], windows: Windows, one_turn: int) -> list[str]:
-    notes = []
+def _length_notes(windows: Windows, one_turn: int) -> list[str]:
     length, fs = windows.X.shape[-1], windows.fs
     speeds = pd.to_numeric(windows.meta["rpm"], errors="coerce")
     if speeds.isna().all():
-        notes.append(
+        return [
             f"No rpm is given, so the window length cannot be checked against the shaft: "
             f"{length} samples hold a whole turn only above {60 * fs / length:.0f} rpm."
-        )
-    elif length < one_turn and length * speeds.min() < 60 * fs:
-        notes.append(
+        ]
+    if length < one_turn and length * speeds.min() < 60 * fs:
+        return [
             f"A window of {length} samples is less than one turn of the shaft at "
             f"{speeds.min():.0f} rpm, so it may miss a fault's impacts. {one_turn} would hold one."
-        )
-    if n_faster := sum(recording.fs > fs for recording in recordings):
-        notes.append(f"{n_faster} of the recordings were resampled to the lowest rate, {fs:g} Hz.")
-    names = pd.Series([recording.meta["recording"] for recording in recordings])
-    for _, copies in names.groupby(np.array([joblib.hash(r.signal) for r in recordings])):
-        if len(copies) > 1:
-            notes.append(
-                f"{' and '.join(copies)} hold the same samples. Keep one: a copy on each side of "
-                "a split inflates the score."
-            )
-    if windows.n_standstill:
-        notes.append(f"{windows.n_standstill} windows at standstill were left out.")
-    return notes
+        ]
+    return []

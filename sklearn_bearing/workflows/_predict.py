@@ -1,25 +1,24 @@
 """What the ``predict`` command does."""
 
-import os
+import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from sklearn.utils.metadata_routing import get_routing_for_object
 
-from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.files import PathLike
-from sklearn_bearing.io import Recording, read_recording
+from sklearn_bearing.classifiers import OpenSetClassifier, Verdict
+from sklearn_bearing.datasets import align_recording, cut_windows
+from sklearn_bearing.io import Recording, read_recording, sensor_faults
 from sklearn_bearing.persistence import ModelFile, read_model_file
 from sklearn_bearing.spectral import resampled_length
-from sklearn_bearing.workflows._blocks import WindowBlocks
-from sklearn_bearing.workflows._familiarity import LEAST_SIMILARITY, band_powers, compare
-from sklearn_bearing.workflows._sensor import sensor_faults
+from sklearn_bearing.workflows._batch import FILE_ERRORS, describe_error, each_file
 
 Channels = str | int | Sequence[str | int] | None
 
-_BLOCKS_COMPARED = 16
 # A slower file lacks the top of the band that the model reads.
 _LOWEST_RATE_SHARE = 0.99
 
@@ -33,25 +32,27 @@ class Prediction:
     file : str
         The path as given.
     label : str, int or None
-        The class of the highest mean probability over the windows.
+        The class of the highest mean probability over the windows, unless the file is refused.
     confidence : float or None
         That mean probability. It says how sure the model is, not how often it is right.
     flags : tuple of str
-        Why there is no label: any of ``"dead"``, ``"clipped"`` and ``"unfamiliar"``.
+        Why there is no label: ``"dead"`` or ``"clipped"`` for the sensor, or any of
+        ``"unfamiliar"``, ``"level"`` and ``"uncertain"``.
     reason : str or None
         The flags in words.
     error : str or None
         Why the file could not be used.
     probabilities : dict
-        The mean probability of each class, where there is a label.
+        The classifier's mean probability of each class. For a refused file they are no answer.
     similarity : float or None
-        How like the nearest training recording the spectrum is, up to 1. It is None for a model
-        that :func:`train` did not write.
-    gain : float
-        What the samples were multiplied by. It is 1 unless their level is far from that of the
-        training recordings of like spectrum, as with other units.
+        How like that of `closest` the spectrum is, up to 1. Under 0.55 is unfamiliar. It is
+        None, as `level_db` is, for a model that keeps no training spectra.
     n_windows : int
         How many windows were pooled.
+    closest : str, int or None
+        The label, or for a refused file the one that it is most like. A dead sensor has none.
+    level_db : float or None
+        The file's level over that of the most similar training recording of `closest`.
     """
 
     file: str
@@ -62,8 +63,9 @@ class Prediction:
     error: str | None = None
     probabilities: dict[Any, float] = field(default_factory=dict)
     similarity: float | None = None
-    gain: float = 1.0
     n_windows: int = 0
+    closest: Any = None
+    level_db: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Return the attributes as plain values, ready for JSON."""
@@ -74,13 +76,18 @@ def predict(
     model_path: PathLike,
     files: PathLike | Iterable[PathLike],
     *,
-    fs: float | None = None,
     channel: Channels = None,
+    units: str | Sequence[str] | None = None,
+    rpm: float | None = None,
+    ignore_level: bool = False,
+    device: str | None = None,
+    trusted: Iterable[Any] = (),
+    **reading: Any,
 ) -> list[Prediction]:
     """Give each file one label, or say why it gets none.
 
-    Each file is resampled to the model's rate and cut into consecutive windows, whose
-    probabilities are averaged. A file that cannot be used does not stop the others.
+    Each file goes through :func:`predict_recording`. One that cannot be used does not stop the
+    others.
 
     Parameters
     ----------
@@ -89,10 +96,20 @@ def predict(
         its `fs`.
     files : path or list of path
         Recordings, in any format of :func:`~sklearn_bearing.io.read_recording`.
-    fs : float, optional
-        The files' sampling rate in Hz, where they do not state it.
     channel : str, int or a sequence of them, optional
-        The channels to read. The default is those named as in training, or else all.
+        The channels that hold the model's sensors, where the names differ from training's.
+    units : str or sequence of str, optional
+        The files' units, where they do not state them.
+    rpm : float, optional
+        The shaft's speed, for a model that reads it.
+    ignore_level : bool, default=False
+        For files whose level is lost, such as normalised WAVs.
+    device : str, optional
+        Where a network runs. The default is the CPU.
+    trusted : list, default=()
+        As for :func:`~sklearn_bearing.persistence.load_model`.
+    **reading
+        Other options of :func:`~sklearn_bearing.io.read_recording`, such as ``fs`` and ``scale``.
 
     Returns
     -------
@@ -113,57 +130,117 @@ def predict(
     >>> result.label == new.meta["label"]
     True
     """
-    saved = read_model_file(model_path)
-    if saved.fs is None or not hasattr(saved.model, "classes_"):
-        raise ValueError(f"{model_path} must hold a classifier that was saved with its fs.")
-    _try_out(saved, saved.fs, model_path)
-    paths = [files] if isinstance(files, str | os.PathLike) else files
-    return [_predict_file(saved, saved.fs, str(path), fs, channel) for path in paths]
+    saved = read_model_file(model_path, device=device or "cpu", trusted=trusted)
+    _try_out(saved, model_path, rpm)
+    results = []
+    for file in each_file(files):
+        try:
+            recording = _read(file, saved.channels, channel, units=units, **reading)
+            result = predict_recording(saved, recording, rpm=rpm, ignore_level=ignore_level)
+        except FILE_ERRORS as error:
+            result = Prediction(file, error=describe_error(file, error))
+        results.append(replace(result, file=file))
+    return results
 
 
-def _try_out(saved: ModelFile, model_fs: float, path: PathLike) -> None:
+def predict_recording(
+    saved: ModelFile, recording: Recording, *, rpm: float | None = None, ignore_level: bool = False
+) -> Prediction:
+    """Judge one recording as the ``predict`` command does.
+
+    Its channels are matched by name and its known units converted. It is resampled to the
+    model's rate, and its consecutive windows go to the model's ``judge``.
+
+    Parameters
+    ----------
+    saved : ModelFile
+        From :func:`~sklearn_bearing.persistence.read_model_file`.
+    recording : Recording
+        At the model's rate or above, and at least one window long.
+    rpm : float, optional
+        The shaft's speed, for a model that reads it. The default is the recording's own.
+    ignore_level : bool, default=False
+        For a recording whose level is lost.
+
+    Returns
+    -------
+    Prediction
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from sklearn_bearing.datasets import make_recordings
+    >>> from sklearn_bearing.persistence import read_model_file
+    >>> from sklearn_bearing.workflows import predict_recording, train
+    >>> *seen, new = make_recordings(faults=["normal", "outer"], severities=[3], random_state=0)
+    >>> path = train(seen, model="spectrum-lda", output=f"{tempfile.mkdtemp()}/m").output
+    >>> predict_recording(read_model_file(path), new).label
+    'outer'
+    """
+    name = str(recording.meta.get("recording", "recording"))
+    aligned = align_recording(recording, saved.channels, saved.units)
+    _check_fits(aligned, saved)
+    faults = sensor_faults(aligned)
+    if "dead" in faults:
+        return Prediction(name, flags=tuple(faults), reason=" ".join(faults.values()))
+    windows = cut_windows(aligned, saved.window_length, fs=saved.fs, copy=False)
+    speeds = windows.meta["rpm"].to_numpy() if rpm is None else rpm
+    verdict = _judge(saved.model, windows.X, speeds, ignore_level)
+    if faults:
+        reason = " ".join(faults.values())
+        verdict = replace(verdict, label=None, confidence=None, flags=tuple(faults), reason=reason)
+    shown = {key: value for key, value in vars(verdict).items() if key != "novelty"}
+    return Prediction(name, n_windows=len(windows), **shown)
+
+
+def _judge(model: Any, X: Any, rpm: Any, ignore_level: bool) -> Verdict:
+    if not isinstance(model, OpenSetClassifier):
+        model = OpenSetClassifier.from_fitted(model)
+    reads_rpm = get_routing_for_object(model.estimator_).consumes("predict_proba", ["rpm"])
+    speeds = {"rpm": rpm} if reads_rpm and np.isfinite(rpm).all() else {}
+    return model.judge(X, ignore_level=ignore_level, **speeds)
+
+
+def _try_out(saved: ModelFile, path: PathLike, rpm: float | None) -> None:
     """Blame a model that cannot run once, and not each of the files."""
+    if saved.fs is None or not hasattr(saved.model, "classes_"):
+        raise ValueError(f"{path} must hold a classifier that was saved with its fs.")
     noise = np.random.default_rng(0).normal(size=(len(saved.channels), saved.window_length))
     try:
-        blocks = WindowBlocks(Recording(noise, model_fs), model_fs, saved.window_length)
-        _compare(saved, blocks)
-        _pool(saved.model, blocks, gain=1.0)
+        trial = predict_recording(saved, Recording(noise, saved.fs), rpm=rpm)
     except Exception as error:
-        raise ValueError(f"{path}: the model cannot predict ({error}).") from error
-
-
-def _predict_file(
-    saved: ModelFile, model_fs: float, file: str, fs: float | None, channel: Channels
-) -> Prediction:
-    try:
-        recording = _read(file, fs, channel, saved.channels)
-    except OSError as error:
-        return Prediction(file, error=f"{file}: {error.strerror}.")
-    except (ValueError, ImportError) as error:
-        return Prediction(file, error=str(error))
-    try:
-        _check_fits(recording, saved, model_fs)
-        if faults := sensor_faults(recording):
-            return Prediction(file, flags=tuple(faults), reason=" ".join(faults.values()))
-        return _classify(file, saved, WindowBlocks(recording, model_fs, saved.window_length))
-    except (ValueError, MemoryError) as error:
-        return Prediction(file, error=f"{file}: {error}")
-
-
-def _read(file: str, fs: float | None, channel: Channels, trained_on: tuple[str, ...]) -> Recording:
-    # Channels that were merely numbered from 0 say nothing about which of more to take.
-    if channel is None and trained_on != tuple(map(str, range(len(trained_on)))):
-        with suppress(ValueError):
-            return read_recording(file, fs, trained_on)
-    return read_recording(file, fs, channel)
-
-
-def _check_fits(recording: Recording, saved: ModelFile, model_fs: float) -> None:
-    if len(recording.channels) != len(saved.channels):
-        raise ValueError(
-            f"has the channels {', '.join(recording.channels)}, but the model reads "
-            f"{len(saved.channels)}. Choose with channel (--channel)."
+        raise ValueError(f"{path}: the model cannot predict: {error}") from error
+    if trial.closest is not None and trial.similarity is None:
+        warnings.warn(
+            f"{path} keeps no training spectra, so it cannot refuse an unfamiliar file. "
+            "Write it with train, or save an OpenSetClassifier.",
+            stacklevel=3,
         )
+
+
+def _read(file: str, trained_on: tuple[str, ...], channel: Channels, **reading: Any) -> Recording:
+    """Read the model's channels, under the model's names where they were chosen."""
+    if channel is not None:
+        recording = read_recording(file, channel=channel, **reading)
+        if len(recording.channels) != len(trained_on):
+            raise ValueError(
+                f"{len(recording.channels)} channels are chosen, but the model reads "
+                f"{len(trained_on)}: {', '.join(trained_on)}."
+            )
+        with suppress(ValueError):
+            return align_recording(recording, trained_on)
+        return replace(recording, channels=trained_on)
+    # Channels that were merely numbered from 0 say nothing about which of more to take.
+    if not any(name.isdigit() for name in trained_on):
+        with suppress(ValueError):
+            return replace(read_recording(file, channel=trained_on, **reading), channels=trained_on)
+    return read_recording(file, **reading)
+
+
+def _check_fits(recording: Recording, saved: ModelFile) -> None:
+    model_fs = saved.fs
+    if model_fs is None:
+        raise ValueError("The model was saved without its fs.")
     if recording.fs < _LOWEST_RATE_SHARE * model_fs:
         raise ValueError(
             f"its sampling rate, {recording.fs:g} Hz, is too low: the model reads frequencies up "
@@ -174,45 +251,3 @@ def _check_fits(recording: Recording, saved: ModelFile, model_fs: float) -> None
             f"is too short: it lasts {recording.duration:.3g} s, and one window of the model "
             f"takes {saved.window_length / model_fs:.3g} s."
         )
-
-
-def _classify(file: str, saved: ModelFile, blocks: WindowBlocks) -> Prediction:
-    similarity, gain = _compare(saved, blocks)
-    if similarity is not None and not similarity >= LEAST_SIMILARITY:
-        reason = (
-            f"The spectrum is unlike every training recording (similarity {similarity:.2f}, below "
-            f"{LEAST_SIMILARITY}): another machine, sensor position, sampling rate or fault?"
-        )
-        return Prediction(file, flags=("unfamiliar",), reason=reason, similarity=similarity)
-    probabilities = _pool(saved.model, blocks, gain)
-    label = max(probabilities, key=probabilities.__getitem__)
-    return Prediction(
-        file,
-        label,
-        confidence=probabilities[label],
-        probabilities=probabilities,
-        similarity=similarity,
-        gain=gain,
-        n_windows=blocks.n_windows,
-    )
-
-
-def _compare(saved: ModelFile, blocks: WindowBlocks) -> tuple[float | None, float]:
-    if (references := saved.meta.get("band_powers")) is None:
-        return None, 1.0
-    parts = [(band_powers(X), len(X)) for X in blocks.spread(_BLOCKS_COMPARED)]
-    powers, counts = zip(*parts, strict=True)
-    return compare(np.average(powers, axis=0, weights=counts), references)
-
-
-def _pool(model: Any, blocks: WindowBlocks, gain: float) -> dict[Any, float]:
-    totals = np.sum([_vote(model, gain * X) for X in blocks], axis=0)
-    if not np.isfinite(totals).all():
-        raise ValueError("the model gives no finite probability.")
-    return dict(zip(model.classes_.tolist(), (totals / totals.sum()).tolist(), strict=True))
-
-
-def _vote(model: Any, X: Array) -> Array:
-    if hasattr(model, "predict_proba"):
-        return model.predict_proba(X).sum(axis=0, dtype=np.float64)
-    return (model.predict(X)[:, np.newaxis] == model.classes_).sum(axis=0)

@@ -1,21 +1,18 @@
 """What the ``train`` command does."""
 
-import errno
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
-import numpy as np
+from sklearn.base import BaseEstimator
 
 from sklearn_bearing._utils.files import PathLike
-from sklearn_bearing.datasets import choose_length, cut_windows
+from sklearn_bearing._utils.targets import MODEL_FILE, check_target
 from sklearn_bearing.io import Recording
+from sklearn_bearing.model_selection import fit_on
 from sklearn_bearing.persistence import save_model
-from sklearn_bearing.workflows._data import LabelledData
-from sklearn_bearing.workflows._familiarity import band_powers
-from sklearn_bearing.workflows._params import make_models
-from sklearn_bearing.workflows._sensor import sensor_faults
+from sklearn_bearing.workflows._data import LabelledData, cut_for_learning
+from sklearn_bearing.workflows._params import as_shipped, make_models
 
 
 @dataclass(frozen=True)
@@ -65,24 +62,30 @@ def train(
     length: int | None = None,
     params: PathLike | None = None,
     seed: int | None = 0,
+    augment: str | None = "default",
+    device: str | None = None,
 ) -> Training:
-    """Fit a recipe on all the data, and save it with what :func:`predict` needs.
+    """Fit a recipe on all the data, and save it inside an ``OpenSetClassifier``.
 
     Parameters
     ----------
     recordings : LabelledData or list of Recording
-        The result of :func:`load_data`, or labelled recordings to cut into windows that overlap
-        by half.
+        The result of :func:`load_data`, or labelled recordings to cut as it does.
     model : str, optional
-        A recipe's name. The default is the one that `params` is for, or the default recipe.
+        A recipe's name, or ``"package:factory"``. The default is the one that `params` is for,
+        or the default recipe.
     output : path
-        The model file to write.
+        The model file to write. It may replace a model, but no other kind of file.
     length : int, optional
         Samples per window, for a list of recordings. The default holds a turn of the shaft.
     params : path, optional
         Tuned parameters, as :func:`tune_recipe` writes them.
     seed : int, default=0
         The recipe's ``random_state``.
+    augment : {"default", "auto"} or None, default="default"
+        As in :func:`~sklearn_bearing.recipes.make_recipe`.
+    device : str, optional
+        Where a network trains, such as ``"cuda"``.
 
     Returns
     -------
@@ -98,47 +101,37 @@ def train(
     >>> train(recordings, model="spectrum-lda", output=path).n_recordings
     8
     """
-    _check_output(Path(output))
-    [(name, pipeline)] = make_models([model] if model else [], params, seed).items()
-    data = recordings if isinstance(recordings, LabelledData) else _cut(recordings, length)
-    windows = data.windows
+    check_target(output, MODEL_FILE)
+    names = [model] if model else []
+    [(name, recipe)] = make_models(names, params, seed, augment=augment, device=device).items()
+    if isinstance(recordings, LabelledData):
+        windows, notes = recordings.windows, list(recordings.notes)
+    else:
+        windows, notes = cut_for_learning(list(recordings), length, None, [name])
     if length not in (None, windows.X.shape[-1]):
         raise ValueError(f"The windows are already cut: give length={length} to load_data.")
     if windows.meta["label"].isna().any() or windows.meta["label"].nunique() < 2:
         raise ValueError("Training needs a label on every recording, and two labels or more.")
 
-    notes, references = list(data.notes), []
-    for recording, rows in windows.meta.groupby("recording", sort=False).indices.items():
-        X = windows.X[rows].reshape(len(rows), len(data.channels), -1)
-        references.append(band_powers(X))
-        joined = Recording(np.concatenate(X, axis=-1), windows.fs, data.channels)
-        notes += [f"{recording}: {reason}" for reason in sensor_faults(joined).values()]
-
-    pipeline.fit(windows.X, windows.y)
-    meta = {"recipe": name, "band_powers": np.array(references)}
-    save_model(pipeline, output, fs=windows.fs, channels=data.channels, meta=meta)
+    fitted = fit_on(as_shipped(recipe), windows)
+    parts = [recipe, *recipe.get_params().values()]
+    save_model(
+        fitted,
+        output,
+        fs=windows.fs,
+        channels=windows.channels,
+        units=windows.units,
+        meta={"recipe": name},
+        trusted=[type(part) for part in parts if isinstance(part, BaseEstimator)],
+    )
     return Training(
         model=name,
         output=str(output),
-        classes=pipeline.classes_.tolist(),
-        n_recordings=len(references),
+        classes=fitted.classes_.tolist(),
+        n_recordings=windows.meta["recording"].nunique(),
         n_windows=len(windows),
         fs=windows.fs,
         length=windows.X.shape[-1],
-        channels=data.channels,
+        channels=windows.channels,
         notes=notes,
     )
-
-
-def _check_output(path: Path) -> None:
-    """Fail before the training, not after it."""
-    if path.is_dir():
-        raise IsADirectoryError(errno.EISDIR, "Is a folder, not a file", str(path))
-    if not path.resolve().parent.is_dir():
-        raise FileNotFoundError(errno.ENOENT, "Its folder does not exist", str(path))
-
-
-def _cut(recordings: Sequence[Recording], length: int | None) -> LabelledData:
-    length = length or choose_length(recordings)
-    windows = cut_windows(recordings, length, step=max(1, length // 2))
-    return LabelledData(windows, recordings[0].channels, "recordings", [])

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -74,7 +75,7 @@ def test_tuned_parameters_reach_evaluate_and_train():
     assert evaluated["summary"][0]["model"] == "spectrum-lda"
     assert "not test scores" in " ".join(evaluated["notes"])
     run("train manifest.csv --windows 8 --params best.json --output pump.model")
-    assert tuned["params"].items() <= load_model("pump.model").get_params().items()
+    assert tuned["params"].items() <= load_model("pump.model").estimator_.get_params().items()
 
 
 def test_predict_does_the_good_files_and_reports_the_bad_one():
@@ -89,6 +90,17 @@ def test_predict_does_the_good_files_and_reports_the_bad_one():
     assert "(dead)" in result.stdout
     first, *_, last = read_csv("labels.csv")
     assert (first["file"], first["label"], last["flags"]) == ("'@outer.wav", "'=1+1", "dead")
+
+
+def test_a_refused_file_shows_its_closest_label_and_level():
+    run(f"train manifest.csv {FAST} --output pump.model")
+    line = "predict pump.model normal0.wav --scale 10"
+    row = run(f"{line} --csv labels.csv").stdout.splitlines()[1]
+    assert re.match(r"normal0.wav +\(level\) +good +\+20.\d dB +The level is", row)
+    for row in (*read_csv("labels.csv"), *run_json(line)):
+        assert (row["closest"], round(float(row["level_db"]))) == ("good", 20)
+        assert "20 dB above" in row["reason"]
+    assert run_json(f"{line} --ignore-level")[0]["label"] == "good"
 
 
 @pytest.mark.parametrize(

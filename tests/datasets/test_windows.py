@@ -1,9 +1,11 @@
+import weakref
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sklearn_bearing.datasets import choose_length, cut_windows
+from sklearn_bearing.datasets import Windows, choose_length, cut_windows
 from sklearn_bearing.io import Recording
 
 
@@ -111,3 +113,38 @@ def test_sampled_by_angle_every_speed_gives_the_same_order():
 )
 def test_the_chosen_length_holds_a_turn(rpm, fs, length):
     assert choose_length([ramp(9, 51_200, rpm=rpm), ramp(9, 51_200)], fs) == length
+
+
+def test_a_cap_on_overlap_gives_short_recordings_fewer_windows():
+    windows = cut_windows([ramp(100), ramp(50), ramp(40)], 40, n_per_recording=5, max_overlap=0.75)
+    assert windows.meta["start"].tolist() == [0, 15, 30, 45, 60, 0, 10, 0]
+
+
+def test_an_iterator_s_recordings_are_let_go_one_by_one():
+    signals = []
+
+    def recordings():
+        for _ in range(4):
+            assert sum(signal() is not None for signal in signals) <= 1
+            signal = np.ones((1, 100))
+            signals.append(weakref.ref(signal))
+            yield Recording(signal, 1000)
+
+    assert len(cut_windows(recordings(), 10, fs=1000)) == 40
+
+
+def test_windows_are_a_copy_unless_a_view_is_asked_for():
+    recording = ramp(100)
+    assert not np.shares_memory(cut_windows(recording, 10).X, recording.signal)
+    assert np.shares_memory(cut_windows(recording, 10, copy=False).X, recording.signal)
+
+
+def test_arrays_become_windows_whose_recordings_a_split_can_see():
+    windows = Windows.from_arrays(
+        np.ones((6, 8)), list("aaabbb"), 100, load=[0, 0, 1] * 2, site="x"
+    )
+    assert windows.meta["recording"].nunique() == 4
+    assert windows.meta["stop"].tolist() == [8, 16, 8] * 2
+    assert set(windows.meta["site"]) == {"x"}
+    with pytest.raises(ValueError, match=r"load has shape \(2,\), for 6 windows"):
+        Windows.from_arrays(np.ones((6, 8)), list("aaabbb"), 100, load=[0, 1])

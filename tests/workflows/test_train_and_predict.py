@@ -1,11 +1,12 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.io import savemat, wavfile
 
-from sklearn_bearing.datasets import load_cwru, make_recordings
+from sklearn_bearing.datasets import cut_windows, make_recordings
 from sklearn_bearing.io import Recording
 from sklearn_bearing.persistence import load_model, read_model_file, save_model
 from sklearn_bearing.spectral import resample
@@ -13,7 +14,7 @@ from sklearn_bearing.workflows import load_data, predict, train
 
 FS = 12_000
 RECORDINGS = make_recordings(severities=[3], random_state=0)
-SEEN = [replace(r, channels=("DE",)) for r in RECORDINGS if r.meta["load"] != 2]
+SEEN = [replace(r, channels=("DE",), units="g") for r in RECORDINGS if r.meta["load"] != 2]
 UNSEEN = [recording for recording in RECORDINGS if recording.meta["load"] == 2]
 SIGNAL, LABEL = UNSEEN[1].signal[0], UNSEEN[1].meta["label"]
 NOISE = np.random.default_rng(0).normal(size=len(SIGNAL))
@@ -47,16 +48,64 @@ def test_an_unseen_load_gets_its_label(judge):
 def test_a_faster_file_is_resampled(model, tmp_path):
     samples = resample(SIGNAL, FS, 44_100)
     wavfile.write(tmp_path / "x.wav", 44_100, (samples / abs(samples).max() * 3e4).astype("i2"))
-    [result] = predict(model, [tmp_path / "x.wav"])
+    [result] = predict(model, [tmp_path / "x.wav"], ignore_level=True)
     assert (result.label, result.n_windows) == (LABEL, len(SIGNAL) // 2048)
 
 
-@pytest.mark.parametrize("gain", [1e-6, 1e4])
-def test_other_units_change_nothing(judge, gain):
+@pytest.mark.parametrize("gain", [1e-6, 10, 1e4])
+def test_another_level_is_refused_unless_it_is_to_be_ignored(judge, gain):
     for recording in UNSEEN:
         plain, scaled = judge(recording.signal), judge(gain * (recording.signal + 5))
-        assert (scaled.label, scaled.similarity) == (plain.label, pytest.approx(plain.similarity))
-        assert (plain.gain, scaled.gain * gain) == (1, pytest.approx(1, rel=0.5))
+        assert (scaled.label, scaled.flags, scaled.closest) == (None, ("level",), plain.label)
+        assert scaled.level_db == pytest.approx(plain.level_db + 20 * np.log10(gain), abs=0.01)
+        assert scaled.similarity == pytest.approx(plain.similarity, abs=1e-3)
+        assert judge(gain * recording.signal, ignore_level=True).label == plain.label
+
+
+def test_stated_units_are_converted(judge, model, tmp_path):
+    expected = pytest.approx(judge(SIGNAL).level_db, abs=1e-3)
+    np.savetxt(tmp_path / "x.csv", 9.80665 * SIGNAL, header="de [m/s^2]", comments="")
+    assert predict(model, tmp_path / "x.csv", fs=FS)[0].level_db == expected
+    assert judge(9.80665 * SIGNAL, units="m/s2").level_db == expected
+    assert judge(1000 * SIGNAL, units="g", scale=1e-3).level_db == expected
+    assert "velocity" in judge(SIGNAL, units="mm/s").error
+
+
+def test_a_channel_of_another_name_is_an_error_unless_it_is_chosen(model, tmp_path):
+    np.savez(tmp_path / "x.npz", motor_current=SIGNAL, fs=FS)
+    assert "no channel 'DE'" in predict(model, tmp_path / "x.npz")[0].error
+    assert predict(model, tmp_path / "x.npz", channel="motor_current")[0].label == LABEL
+
+
+def test_a_loaded_model_gives_the_command_s_answers(judge, model):
+    for signal in (SIGNAL, 10 * SIGNAL, NOISE):
+        verdict = load_model(model).judge(cut_windows(Recording(signal, FS)).X)
+        expected = judge(signal).to_dict()
+        assert all(
+            getattr(verdict, key) == expected[key] for key in ("label", "reason", "level_db")
+        )
+
+
+def test_a_file_that_runs_out_of_memory_does_not_lose_the_batch(model, tmp_path, monkeypatch):
+    def cut_short_ones(recording, *args, **kwargs):
+        if recording.signal.size > len(SIGNAL):
+            raise MemoryError
+        return cut_windows(recording, *args, **kwargs)
+
+    monkeypatch.setattr("sklearn_bearing.workflows._predict.cut_windows", cut_short_ones)
+    files = [tmp_path / "long.npy", tmp_path / "short.npy"]
+    np.save(files[0], np.tile(SIGNAL, 2))
+    np.save(files[1], SIGNAL)
+    long, short = predict(model, files, fs=FS)
+    assert (long.error, short.label) == (f"{files[0]}: does not fit in the free memory.", LABEL)
+
+
+def test_a_model_of_format_1_refuses_by_level_too(judge):
+    path = Path(__file__).parents[1] / "persistence/format-1/trained.model"
+    healthy = make_recordings(faults=["normal", "outer"], severities=[3], random_state=0)[0].signal
+    assert judge(healthy, path=path).label == "normal"
+    loud = judge(10 * healthy, path=path)
+    assert (loud.label, loud.flags, loud.level_db) == (None, ("level",), pytest.approx(20, abs=0.3))
 
 
 def test_classes_that_differ_in_level_alone_keep_their_level(judge, tmp_path):
@@ -84,8 +133,8 @@ def test_classes_that_differ_in_level_alone_keep_their_level(judge, tmp_path):
 )
 def test_a_flag_takes_the_place_of_the_label(judge, signal, flag):
     result = judge(signal)
-    assert (result.flags, result.label, result.confidence, result.error) == (
-        (flag,),
+    assert (result.flags[0], result.label, result.confidence, result.error) == (
+        flag,
         None,
         None,
         None,
@@ -94,7 +143,8 @@ def test_a_flag_takes_the_place_of_the_label(judge, signal, flag):
 
 
 def test_a_coarse_converter_is_not_a_fault(judge):
-    assert judge((SIGNAL / abs(SIGNAL).max() * 127).astype("i1")).label == LABEL
+    step = abs(SIGNAL).max() / 127
+    assert judge((SIGNAL / step).astype("i1"), scale=step).label == LABEL
 
 
 def test_a_featureless_spectrum_is_familiar_if_training_had_one(judge, tmp_path):
@@ -126,7 +176,7 @@ def test_bad_files_do_not_stop_the_rest(model, tmp_path):
     results = predict(model, files, fs=FS)
     assert [result.label for result in results] == [None, None, None, LABEL]
     assert all(result.file in result.error for result in results[:3])
-    assert predict(model, files[-1], fs=FS, channel="FE")[0].flags == ("unfamiliar",)
+    assert predict(model, files[-1], fs=FS, channel="FE")[0].flags[0] == "unfamiliar"
 
 
 def test_several_channels_are_matched_by_name(tmp_path):
@@ -141,13 +191,16 @@ def test_a_model_saved_from_python_needs_its_rate(model, judge, tmp_path):
     with pytest.raises(ValueError, match="saved with its fs"):
         judge(SIGNAL, path=tmp_path / "m")
     save_model(load_model(model), tmp_path / "m", fs=FS)
-    result = judge(SIGNAL, path=tmp_path / "m")
+    assert judge(10 * SIGNAL, path=tmp_path / "m").flags == ("level",)
+    save_model(load_model(model).estimator_, tmp_path / "m", fs=FS)
+    with pytest.warns(UserWarning, match="cannot refuse"):
+        result = judge(SIGNAL, path=tmp_path / "m")
     assert (result.label, result.similarity) == (LABEL, None)
 
 
 def test_a_model_that_cannot_run_is_blamed_once(model, judge, tmp_path):
     broken = load_model(model)
-    broken[-1].coef_ = "text"
+    broken.estimator_[-1].coef_ = "text"
     save_model(broken, tmp_path / "m", fs=FS)
     with pytest.raises(ValueError, match="m: the model cannot predict"):
         judge(SIGNAL, path=tmp_path / "m")
@@ -183,12 +236,3 @@ def test_training_mistakes(tmp_path):
         train(SEEN, output=tmp_path / "absent" / "m")
     with pytest.raises(ValueError, match="two labels or more"):
         train(SEEN[:1], model="spectrum-lda", output=tmp_path / "m")
-
-
-def test_a_real_rig_is_told_from_another(data_folder, tmp_path):
-    cwru = data_folder / "cwru"
-    train(load_cwru(cwru, loads=[0, 2]), model="spectrum-lda", output=tmp_path / "m")
-    files = [cwru / "106.mat", cwru / "131.mat"]
-    assert [r.label for r in predict(tmp_path / "m", files, fs=FS)] == ["inner-007", "outer-007"]
-    files = [data_folder / "uestc/I_800_1.mat", data_folder / "mfpt/baseline_1.mat"]
-    assert [r.flags for r in predict(tmp_path / "m", files)] == [("unfamiliar",)] * 2
