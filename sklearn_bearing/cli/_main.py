@@ -8,6 +8,7 @@ import click
 
 from sklearn_bearing.cli._diagnose import diagnose
 from sklearn_bearing.cli._evaluate import evaluate
+from sklearn_bearing.cli._info import info
 from sklearn_bearing.cli._output import MISTAKE, complain
 from sklearn_bearing.cli._predict import predict
 from sklearn_bearing.cli._train import train
@@ -55,7 +56,7 @@ def _cause(error: Exception) -> str:
 @click.group(
     "sklearn-bearing",
     cls=Program,
-    commands=[evaluate, tune, train, predict, diagnose],
+    commands=[info, diagnose, evaluate, tune, train, predict],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="sklearn-bearing")

@@ -4,7 +4,9 @@ from ._conditions import operating_conditions as operating_conditions
 from ._cut_windows import choose_length as choose_length
 from ._cut_windows import cut_windows as cut_windows
 from ._cwru import load_cwru as load_cwru
+from ._femto import load_femto as load_femto
 from ._fetch import fetch_recordings as fetch_recordings
+from ._ims import load_ims as load_ims
 from ._jnu import load_jnu as load_jnu
 from ._manifest import ManifestRow as ManifestRow
 from ._manifest import load_manifest as load_manifest

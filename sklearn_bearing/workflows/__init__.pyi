@@ -3,6 +3,9 @@ from ._data import load_data as load_data
 from ._diagnose import FileDiagnosis as FileDiagnosis
 from ._diagnose import diagnose_files as diagnose_files
 from ._evaluate import evaluate_recipes as evaluate_recipes
+from ._info import ChannelInfo as ChannelInfo
+from ._info import FileInfo as FileInfo
+from ._info import describe_files as describe_files
 from ._predict import Prediction as Prediction
 from ._predict import predict as predict
 from ._predict import predict_recording as predict_recording
