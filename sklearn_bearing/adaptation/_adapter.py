@@ -27,7 +27,7 @@ METHODS = ("auto", "self-training", "adabn", "coral", "mmd", "dann")
 _NETWORKS_ONLY = ("adabn", "mmd", "dann")
 _LEAST_SOURCE_PER_CLASS = 20
 # Enough rows of each condition to compare their distributions.
-_ALIGNMENT_BATCH = 64
+_ALIGNMENT_BATCH = 32
 
 
 def _estimator_has(method: str) -> Any:
@@ -53,11 +53,12 @@ class DomainAdapter(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         - ``"coral"``: match the covariance of a network's hidden features, by fine-tuning. For a
           classifier of feature rows, recolour the source rows as the target's and fit it again.
         - ``"mmd"``, ``"dann"``: fine-tune a network to lower the maximum mean discrepancy of its
-          hidden features, or to fool a critic that tells the conditions apart.
-    max_epochs : int, default=10
+          hidden features, or to fool a critic that tells the conditions apart. Like a
+          network's CORAL, they include AdaBN.
+    max_epochs : int, default=20
         Passes of a network's fine-tuning, over the target and about as many source windows.
     lr : float, optional
-        Its highest learning rate. The default is a tenth of the network's.
+        Its highest learning rate. The default is 0.3 times the network's.
     penalty_weight : float, default=1.0
         Weight of a network's CORAL, MMD or DANN term, beside its own loss.
     random_state : int, RandomState or None, default=None
@@ -104,7 +105,7 @@ class DomainAdapter(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         estimator: BaseEstimator,
         method: str = "auto",
         *,
-        max_epochs: int = 10,
+        max_epochs: int = 20,
         lr: float | None = None,
         penalty_weight: float = 1.0,
         random_state: Seed = None,

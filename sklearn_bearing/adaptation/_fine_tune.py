@@ -31,7 +31,7 @@ def fine_tune(
     max_epochs : int, default=30
         Passes over the windows.
     lr : float, optional
-        Highest learning rate. The default is a tenth of the network's.
+        Highest learning rate. The default is 0.3 times the network's.
 
     Returns
     -------

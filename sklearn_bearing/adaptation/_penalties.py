@@ -1,5 +1,7 @@
 """Losses that make the hidden features of two conditions alike, for ``fine_tune``."""
 
+from abc import ABC, abstractmethod
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -7,7 +9,7 @@ from torch.nn import functional as F
 _TINY = 1e-12
 
 
-class Penalty(nn.Module):
+class Penalty(nn.Module, ABC):
     """A distance between source and target features, times a `weight`."""
 
     def __init__(self, weight: float) -> None:
@@ -15,14 +17,12 @@ class Penalty(nn.Module):
         self.weight = weight
 
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
-        """Return the penalty of two ``(n_rows, n_features)`` tensors, or zero for too few rows."""
-        if min(len(source), len(target)) < 2:
-            return source.new_zeros(())
+        """Return the penalty of two ``(n_rows, n_features)`` tensors."""
         return self.weight * self.distance(source, target)
 
+    @abstractmethod
     def distance(self, source: Tensor, target: Tensor) -> Tensor:
         """Return a number that falls as the two become alike."""
-        raise NotImplementedError
 
 
 class Coral(Penalty):

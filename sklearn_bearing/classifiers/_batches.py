@@ -12,9 +12,6 @@ from sklearn_bearing.augmentation import Augmenter
 
 Batch = tuple[dict[str, Tensor], Tensor]
 
-# The class index of a window from a new condition, as in scikit-learn's semi-supervised learning.
-UNLABELLED = -1
-
 
 class Rows(Dataset[Batch]):
     """Scaled windows with their class indices and weights, which yield batches on `device`.
@@ -34,25 +31,39 @@ class Rows(Dataset[Batch]):
         rng: np.random.Generator | None = None,
         augmenter: Augmenter | None = None,
     ) -> None:
-        self.windows = torch.from_numpy(windows).to(device if augmenter is None else "cpu")
+        self.device, self.rng, self.augmenter = device, rng, augmenter
+        self.windows = self._store(windows)
         self.targets = torch.from_numpy(targets).to(device)
         self.weights = torch.from_numpy(weights).to(device)
-        self.device, self.rng, self.augmenter = device, rng, augmenter
+        self.unlabelled: Tensor | None = None
         # Batches are of even size, and batch norm needs two rows in each.
         self.n_batches = max(1, min(-(-len(windows) // batch_size), len(windows) // 2))
+
+    def add_unlabelled(self, windows: Array) -> None:
+        """Give each training batch as many of these windows as it has rows, drawn at random."""
+        self.unlabelled = self._store(windows)
 
     def __len__(self) -> int:
         return len(self.windows)
 
     def __iter__(self) -> Iterator[Batch]:
         order = np.arange(len(self)) if self.rng is None else self.rng.permutation(len(self))
-        on_host = np.array_split(order, self.n_batches)
-        on_device = torch.from_numpy(order).to(self.device).tensor_split(self.n_batches)
-        for host_rows, rows in zip(on_host, on_device, strict=True):
-            if self.rng is None or self.augmenter is None:
-                # Indexed with the channels last, as they are stored, a window is one run of memory.
-                windows = self.windows.mT.index_select(0, rows).mT
-            else:
-                drawn = self.augmenter.draw(self.windows.numpy()[host_rows], self.rng)
-                windows = torch.from_numpy(drawn).to(self.device, torch.float32, non_blocking=True)
-            yield {"windows": windows, "weights": self.weights[rows]}, self.targets[rows]
+        for rows in np.array_split(order, self.n_batches):
+            on_device = self._send(rows)
+            inputs = {"windows": self._draw(self.windows, rows), "weights": self.weights[on_device]}
+            if self.rng is not None and self.unlabelled is not None:
+                others = self.rng.integers(len(self.unlabelled), size=len(rows))
+                inputs["unlabelled"] = self._draw(self.unlabelled, others)
+            yield inputs, self.targets[on_device]
+
+    def _store(self, windows: Array) -> Tensor:
+        return torch.from_numpy(windows).to(self.device if self.augmenter is None else "cpu")
+
+    def _send(self, values: Array) -> Tensor:
+        return torch.from_numpy(values).to(self.device, non_blocking=True)
+
+    def _draw(self, windows: Tensor, rows: Array) -> Tensor:
+        if self.rng is None or self.augmenter is None:
+            # Indexed with the channels last, as they are stored, a window is one run of memory.
+            return windows.mT.index_select(0, self._send(rows)).mT
+        return self._send(self.augmenter.draw(windows.numpy()[rows], self.rng)).float()

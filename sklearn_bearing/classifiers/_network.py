@@ -27,7 +27,7 @@ from sklearn_bearing._utils.random import Seed, Stream, make_generator
 from sklearn_bearing._utils.validation import check_windows
 from sklearn_bearing.augmentation import Augmenter, RandomApply, make_auto_augmenter
 from sklearn_bearing.classifiers._base import ProbabilisticClassifier
-from sklearn_bearing.classifiers._batches import UNLABELLED, Rows
+from sklearn_bearing.classifiers._batches import Rows
 from sklearn_bearing.classifiers._scaling import Scaling, channel_statistics, scale_windows
 from sklearn_bearing.classifiers._schedules import AverageWeights, OneCycle, TrainAccuracy
 from sklearn_bearing.classifiers._taps import tapped
@@ -249,11 +249,12 @@ class NetworkClassifier(ProbabilisticClassifier):
         max_epochs : int, default=30
             Passes over the windows.
         lr : float, optional
-            Highest learning rate. The default is a tenth of the classifier's.
+            Highest learning rate. The default is 0.3 times the classifier's.
         batch_size : int, optional
             Most windows in a batch. The default is the classifier's.
         X_unlabelled : array-like, optional
-            Windows without labels, which join the batches for `penalty` to read.
+            Windows without labels, for `penalty` to read. Batch norm then takes each kind of
+            window apart, and ends with the statistics of these, as after `adapt`.
         penalty : torch.nn.Module, optional
             Adds ``penalty(labelled, unlabelled)`` to the loss, given the last hidden layer's
             features of a batch's two kinds of window. Its own weights, if any, are trained too.
@@ -267,20 +268,19 @@ class NetworkClassifier(ProbabilisticClassifier):
         if (X_unlabelled is None) != (penalty is None):
             raise ValueError("X_unlabelled and penalty need each other: give both or neither.")
         weights = row_weights(self.classes_, targets, self.class_weight, None)
-        if X_unlabelled is not None:
-            new = self._check(X_unlabelled)
-            windows = np.concatenate([with_channel_axis(windows), with_channel_axis(new)])
-            targets = np.append(targets, np.full(len(new), UNLABELLED))
-            weights = np.pad(weights * len(windows) / len(weights), (0, len(new)))
         rng = make_generator(self.random_state, Stream.TRAINING)
         train = self._rows(windows, targets, weights, rng, batch_size)
+        if X_unlabelled is not None:
+            train.add_unlabelled(self._scale_all(self._check(X_unlabelled)))
 
         with self._training(int(rng.integers(2**31))):
-            rate = self.lr / 10 if lr is None else lr
+            rate = 0.3 * self.lr if lr is None else lr
             net = self._make_net(deepcopy(self.net_.module_), rate, penalty)
-            net.keeps_batch_norm = True
+            net.keeps_batch_norm = X_unlabelled is None
             self._train(net, train, None, max_epochs)
         self._keep(net)
+        if X_unlabelled is not None and batch_norms(net.module_):
+            self.adapt(X_unlabelled)
         return self
 
     def predict_proba(self, X: ArrayLike) -> Array:
@@ -462,7 +462,7 @@ class NetworkClassifier(ProbabilisticClassifier):
         batch_size: int | None = None,
     ) -> Rows:
         """Scale the windows. With `rng` they are for training, and so shuffled and augmented."""
-        scaled = self._apply(lambda x: x, windows, "cpu")
+        scaled = self._scale_all(windows)
         size = batch_size or self.batch_size
         if isinstance(size, str):
             size = int(np.clip(len(windows) // 30, 16, 128))
@@ -484,6 +484,9 @@ class NetworkClassifier(ProbabilisticClassifier):
     def _scale(self, windows: Array, device: str) -> Tensor:
         block = with_channel_axis(windows)
         return torch.from_numpy(scale_windows(block, self._offset(block), self.scale_)).to(device)
+
+    def _scale_all(self, windows: Array) -> Array:
+        return self._apply(lambda x: x, windows, "cpu")
 
     def _apply(self, function: Callable[[Tensor], Tensor], windows: Array, device: str) -> Array:
         def run(block: Array, _: slice) -> Array:

@@ -3,13 +3,12 @@
 import math
 from typing import Any, Self
 
-import torch
 from skorch import NeuralNet
 from skorch.callbacks import Callback
 from torch import Tensor
 from torch.optim.swa_utils import AveragedModel
 
-from sklearn_bearing.classifiers._batches import UNLABELLED, Batch
+from sklearn_bearing.classifiers._batches import Batch
 
 
 class OneCycle(Callback):
@@ -59,21 +58,18 @@ class TrainAccuracy(Callback):
     """Record the accuracy on an epoch's batches, as they were augmented and trained on."""
 
     def on_epoch_begin(self, net: NeuralNet, **kwargs: Any) -> None:
-        """Forget the last epoch."""
-        self.targets_: list[Tensor] = []
-        self.answers_: list[Tensor] = []
+        """Start counting."""
+        self.n_rows_ = 0
+        self.n_right_: Tensor | int = 0
 
     def on_batch_end(
         self, net: NeuralNet, batch: Batch, training: bool, y_pred: Tensor, **kwargs: Any
     ) -> None:
-        """Keep the batch's answers on the device."""
+        """Count on the device, so that no step waits for it."""
         if training:
-            self.targets_.append(batch[1])
-            self.answers_.append(y_pred.argmax(1))
+            self.n_rows_ += len(y_pred)
+            self.n_right_ += (y_pred.argmax(1) == batch[1]).sum()
 
     def on_epoch_end(self, net: NeuralNet, **kwargs: Any) -> None:
-        """Score the rows that have a label."""
-        targets, answers = torch.cat(self.targets_), torch.cat(self.answers_)
-        is_right = (answers == targets)[targets != UNLABELLED]
-        net.history.record("train_acc", is_right.float().mean().item())
-        del self.targets_, self.answers_
+        """Record the share."""
+        net.history.record("train_acc", int(self.n_right_) / self.n_rows_)

@@ -1,5 +1,6 @@
 """The skorch net behind every network classifier, and its loss."""
 
+from contextlib import nullcontext
 from typing import Any, Self
 
 import torch
@@ -8,7 +9,7 @@ from skorch.callbacks import EarlyStopping
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from sklearn_bearing.classifiers._batches import UNLABELLED, Batch, Rows
+from sklearn_bearing.classifiers._batches import Batch, Rows
 from sklearn_bearing.classifiers._taps import tapped
 from sklearn_bearing.classifiers._torch_state import batch_norms
 
@@ -23,16 +24,14 @@ class Objective(nn.CrossEntropyLoss):
     def of_batch(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
         """Return a batch's loss and class scores, under skorch's names."""
         inputs, targets = batch
-        if self.penalty is None:
+        with nullcontext() if self.penalty is None else tapped(network) as hidden:
             scores, losses = self._scores_and_losses(network, inputs["windows"], targets)
-            return {"loss": (losses * inputs["weights"]).mean(), "y_pred": scores}
-        with tapped(network) as hidden:
-            # Any class will do for an unlabelled row: its weight is zero.
-            scores, losses = self._scores_and_losses(network, inputs["windows"], targets.clamp(0))
-        is_new = targets == UNLABELLED
-        features = hidden.rows(len(targets))
-        penalty = self.penalty(features[~is_new], features[is_new])
-        return {"loss": (losses * inputs["weights"]).mean() + penalty, "y_pred": scores}
+            loss = (losses * inputs["weights"]).mean()
+            if hidden is not None and self.penalty is not None:
+                labelled = hidden.rows(len(targets))
+                network(inputs["unlabelled"])
+                loss = loss + self.penalty(labelled, hidden.rows(len(targets)))
+        return {"loss": loss, "y_pred": scores}
 
     def _scores_and_losses(
         self, network: Any, windows: Tensor, targets: Tensor
