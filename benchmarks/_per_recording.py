@@ -10,6 +10,7 @@ from sklearn.model_selection import train_test_split
 from sklearn_bearing.augmentation import add_noise
 
 TEST_SHARE = 0.3
+AT_RANDOM, BY_TIME = "at random (leaks)", "by time"
 
 
 def splits(windows):
@@ -19,23 +20,25 @@ def splits(windows):
     meta = windows.meta
     border = (1 - TEST_SHARE) * meta.groupby("recording")["stop"].transform("max")
     by_time = np.flatnonzero(meta["stop"] <= border), np.flatnonzero(meta["start"] >= border)
-    return {"at random (leaks)": tuple(at_random), "by time": by_time}
+    return {AT_RANDOM: tuple(at_random), BY_TIME: by_time}
 
 
-def classify_recordings(models, recordings, levels, arguments, *, step, only_random=False):
+def noisy_windows(recordings, snr_db, step):
+    """Add noise to whole recordings, as the paper does, and cut windows labelled by recording."""
+    noisy = [
+        replace(recording, signal=add_noise(recording.signal, snr_db, seed))
+        for seed, recording in enumerate(recordings)
+    ]
+    windows = cut(noisy, step=step)
+    return replace(windows, y=windows.meta["recording"].to_numpy(str))
+
+
+def classify_recordings(models, recordings, levels, arguments, *, step):
     """Tabulate accuracy by model, split and noise level, with one model for each level."""
     tables = []
     for snr_db in levels:
-        # Noise goes on whole recordings, which the paper decomposes before it cuts them.
-        noisy = [
-            replace(recording, signal=add_noise(recording.signal, snr_db, seed))
-            for seed, recording in enumerate(recordings)
-        ]
-        windows = cut(noisy, step=step)
-        windows = replace(windows, y=windows.meta["recording"].to_numpy(str))
+        windows = noisy_windows(recordings, snr_db, step)
         folds = splits(windows)
-        if only_random:
-            del folds["by time"]
         scores = run(models, windows, list(folds.values()), arguments)
         split = scores["fold"].map(dict(enumerate(folds)))
         tables.append(scores.assign(split=split, noise=noise_label(snr_db)))

@@ -10,14 +10,10 @@ from sklearn_bearing.recipes import make_recipe
 
 parser = command_line(__doc__)
 parser.add_argument("--epochs", type=int, default=100, help="the paper's is 100")
-parser.add_argument("--headline", action="store_true", help="only fpwm, clean and split at random")
 arguments = parser.parse_args()
 
-names, levels = (["fpwm"], [np.inf]) if arguments.headline else (["fpwm", "1dcnn"], [np.inf, 6, -6])
 training = {"classifier__max_epochs": arguments.epochs, "classifier__batch_size": 64}
-models = {name: make_recipe(name).set_params(**training) for name in names}
+models = {name: make_recipe(name).set_params(**training) for name in ["fpwm", "1dcnn"]}
 recordings = load_cwru(arguments.data / "cwru", loads=[2, 3])
-table = classify_recordings(
-    models, recordings, levels, arguments, step=256, only_random=arguments.headline
-)
-write_table("twenty-classes-headline" if arguments.headline else "twenty-classes", table)
+table = classify_recordings(models, recordings, [np.inf, 6, -6], arguments, step=256)
+write_table("twenty-classes", table)
