@@ -10,6 +10,8 @@ from sklearn.manifold import TSNE
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_consistent_length, check_random_state
 
+from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.nested import innermost
 from sklearn_bearing.plotting._canvas import axes_or_new, literal, markers
 
 
@@ -59,7 +61,7 @@ class EmbeddingDisplay:
         Parameters
         ----------
         estimator : estimator
-            A fitted network, or a Pipeline that ends in one.
+            A fitted network, or a Pipeline, search or wrapper around one.
         X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
             Windows, best those that it was not trained on.
         y : array-like of shape (n_windows,)
@@ -80,10 +82,10 @@ class EmbeddingDisplay:
         check_consistent_length(X, y)
         X, y = np.asarray(X), np.asarray(y)
         rows = check_random_state(random_state).permutation(len(X))[:max_windows]
-        *steps, network = estimator if isinstance(estimator, Pipeline) else [estimator]
+        network = innermost(estimator)
         if not hasattr(network, "features"):
             raise ValueError(f"{type(network).__name__} is not a network, so it has no layers.")
-        inputs = estimator[:-1].transform(X[rows]) if steps else X[rows]
+        inputs = _network_input(estimator, X[rows])
         tsne = TSNE(perplexity=min(30, len(rows) / 3), random_state=random_state)
         return cls(tsne.fit_transform(network.features(inputs, layer)), y[rows]).plot(ax=ax)
 
@@ -103,3 +105,11 @@ class EmbeddingDisplay:
         ax.legend(clouds, names, loc="center left", bbox_to_anchor=(1, 0.5), fontsize="small")
         self.ax_, self.figure_ = ax, ax.figure
         return self
+
+
+def _network_input(model: BaseEstimator, X: Array) -> Array:
+    """Pass windows through every transformer that stands ahead of the innermost classifier."""
+    if isinstance(model, Pipeline):
+        return _network_input(model[-1], model[:-1].transform(X) if len(model) > 1 else X)
+    inner = getattr(model, "best_estimator_", getattr(model, "estimator_", None))
+    return X if inner is None else _network_input(inner, X)

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from sklearn.base import BaseEstimator
-from sklearn.pipeline import Pipeline
 
+from sklearn_bearing._utils.nested import innermost
 from sklearn_bearing.plotting._canvas import axes_or_new, figure_or_new, literal
 
 History = list[dict[str, Any]]
@@ -48,7 +48,7 @@ class HistoryDisplay:
 
     @classmethod
     def from_estimator(cls, estimator: BaseEstimator, *, ax: Axes | None = None) -> Self:
-        """Draw the history of a fitted network, or of a Pipeline that ends in one."""
+        """Draw the history of a fitted network, bare or inside a Pipeline or wrapper."""
         return cls(_history_of(estimator)).plot(ax=ax)
 
     def plot(self, *, ax: Axes | None = None) -> Self:
@@ -105,7 +105,7 @@ class MeanHistoryDisplay:
     def from_estimators(
         cls, estimators: Mapping[str, Sequence[BaseEstimator]], *, figure: Figure | None = None
     ) -> Self:
-        """Draw each name's list of fitted networks, or of Pipelines that end in one."""
+        """Draw each name's list of fitted networks, bare or inside Pipelines or wrappers."""
         histories = {name: [_history_of(run) for run in runs] for name, runs in estimators.items()}
         return cls(histories).plot(figure=figure)
 
@@ -135,7 +135,7 @@ class MeanHistoryDisplay:
 
 
 def _history_of(estimator: BaseEstimator) -> History:
-    network = estimator[-1] if isinstance(estimator, Pipeline) else estimator
+    network = innermost(estimator)
     if not hasattr(network, "history_"):
         raise ValueError(f"{type(network).__name__} is not a fitted network.")
     return list(network.history_)

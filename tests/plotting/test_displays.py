@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from sklearn_bearing.classifiers import WDCNNClassifier
+from sklearn_bearing.classifiers import OpenSetClassifier, WDCNNClassifier
 from sklearn_bearing.datasets import cut_windows, make_recordings
 from sklearn_bearing.decomposition import VMDTransformer
 from sklearn_bearing.denoising import ADDenoiser
@@ -106,11 +106,17 @@ def test_a_network_shows_its_history_and_any_layer(figure, windows):
     mean = MeanHistoryDisplay.from_estimators({"wdcnn": [model]}, figure=Figure())
     assert list(mean.axes_) == ["train_accuracy", "train_loss"]
     layer = model[-1].layer_names_[0]
-    EmbeddingDisplay.from_estimator(
+    bare = EmbeddingDisplay.from_estimator(
         model, windows.X, windows.y, layer=layer, max_windows=12, ax=right
     )
     figure.savefig(io.BytesIO())
     assert sum(len(cloud.get_offsets()) for cloud in right.collections) == 12
+
+    wrapped = OpenSetClassifier.from_fitted(model)
+    assert HistoryDisplay.from_estimator(wrapped, ax=left).history == model[-1].history_
+    options = {"layer": layer, "max_windows": 12, "ax": right}
+    inside = EmbeddingDisplay.from_estimator(wrapped, windows.X, windows.y, **options)
+    np.testing.assert_array_equal(inside.embedding, bare.embedding)
 
 
 def test_validation_curves_are_drawn_where_there_are_any(figure):
