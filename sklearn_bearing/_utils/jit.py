@@ -42,6 +42,8 @@ def jit(function: Kernel) -> Kernel:
     kernel = numba.njit(
         function,
         nogil=True,
+        # A callee that is linked, not inlined, rounds differently once it comes from the cache.
+        forceinline=True,
         fastmath={"reassoc", "contract", "nsz"},
         error_model="numpy",
     )
