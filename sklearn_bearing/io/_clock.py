@@ -26,10 +26,13 @@ def clock_stretches(times: Array, name: str) -> Iterator[Stretch]:
     starts, places = _ticks(times)
     jumps = np.diff(times[starts])
     breaks = jumps < 0
-    if len(places) > 2:
-        # A coarse clock's first and last readings are cut short, so their middles are unknown.
-        inner = slice(None) if len(starts) == len(times) else slice(1, -1)
-        breaks[inner] |= _shifts(jumps[inner], np.diff(places)[inner])
+    if len(starts) == len(times) > 2:
+        breaks |= _shifts(jumps, np.diff(places))
+    elif len(starts) > 4:
+        # A coarse clock's readings are cut short at its ends and at a gap, and so are misplaced.
+        breaks[1:-1] |= _shifts(jumps[1:-1], np.diff(places)[1:-1])
+        sizes = np.pad(np.abs(jumps) * breaks, 1)
+        breaks &= (sizes[1:-1] > sizes[:-2]) & (sizes[1:-1] >= sizes[2:])
     usual = np.median(jumps) if breaks.any() else 0
     for start, jump in zip(starts[1:][breaks].tolist(), jumps[breaks].tolist(), strict=True):
         gap = (
@@ -53,7 +56,7 @@ def clock_step(times: Array, name: str) -> tuple[float, float] | None:
     drift = np.ptp(elapsed - places * step)
     if drift > 2 * max(np.diff(elapsed).max(), _MAX_DRIFT * elapsed[-1]) or not step > 0:
         raise ValueError(f"{name} is not evenly spaced: the rate changes, or samples are missing.")
-    return float(step), float(2 * drift / elapsed[-1] + 1e-9)
+    return float(step), float(drift / elapsed[-1] + 1e-9)
 
 
 def _ticks(times: Array) -> tuple[Array, Array]:
@@ -67,7 +70,7 @@ def _ticks(times: Array) -> tuple[Array, Array]:
 
 def _shifts(jumps: Array, n_samples: Array) -> Array:
     """Mark the jumps after which the stamps stay off their places."""
-    ordinary = np.abs(jumps) <= 3 * np.median(np.abs(jumps))
+    ordinary = np.abs(jumps) <= 3 * _usual_most(jumps)
     step = jumps[ordinary].sum() / n_samples[ordinary].sum()
     excess = jumps - n_samples * step
     if np.abs(excess).max() <= step / 2:
@@ -76,7 +79,7 @@ def _shifts(jumps: Array, n_samples: Array) -> Array:
     low_before, high_before = _extremes(lateness, _CATCH_UP)
     low_after, high_after = (ends[::-1] for ends in _extremes(lateness[::-1], _CATCH_UP))
     shift = np.maximum(low_after[1:] - high_before[:-1], low_before[:-1] - high_after[1:])
-    shifts = shift > max(step / 2, np.median(np.abs(excess)))
+    shifts = shift > max(step / 2, _usual_most(excess))
     if shifts.all():
         return shifts
     # Frequent losses hide in the mean step, but wander further than any one stamp jumps.
@@ -85,6 +88,11 @@ def _shifts(jumps: Array, n_samples: Array) -> Array:
     low, high = _extremes(np.cumsum(excess), _WANDER)
     reach = _extremes(np.abs(excess), _WANDER)[1]
     return shifts | ((excess > step / 2) & (high - low > 2 * reach + step))
+
+
+def _usual_most(values: Array) -> float:
+    """Return the size that nine in ten values stay within."""
+    return float(np.quantile(np.abs(values), 0.9, method="lower"))
 
 
 def _extremes(values: Array, size: int) -> tuple[Array, Array]:
