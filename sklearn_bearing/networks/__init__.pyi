@@ -2,8 +2,10 @@ from ._bandnet import BandNet as BandNet
 from ._base import Network as Network
 from ._cnn2d import CNN2D as CNN2D
 from ._cnnc import CNNC as CNNC
+from ._combnet import CombNet as CombNet
 from ._dwmfcnn import DWMFCNN as DWMFCNN
 from ._fpwm import FPWMCNN as FPWMCNN
 from ._mccnn import MCCNN as MCCNN
 from ._ram_lstm import RAMLSTM as RAMLSTM
+from ._templates import SpectralTemplates as SpectralTemplates
 from ._wdcnn import WDCNN as WDCNN

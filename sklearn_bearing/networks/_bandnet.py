@@ -47,7 +47,30 @@ class Encoder(nn.Module):
         return self.dropout(self.norm(hidden).relu_())
 
 
-class Vote(nn.Module):
+class Voters(nn.Module):
+    """An expert for each band, and a generalist that sees them all."""
+
+    def __init__(self, n_bands: int, n_units: int, n_classes: int) -> None:
+        super().__init__()
+        self.experts = BandLinear(n_bands, n_units, n_classes)
+        self.generalist = nn.Sequential(
+            nn.LazyLinear(128), nn.BatchNorm1d(128), nn.ReLU(), nn.Linear(128, n_classes)
+        )
+
+    def opinions(self, hidden: Tensor) -> Tensor:
+        """Return every voter's own scores, ``(batch, n_bands + 1, n_classes)``."""
+        n_bands, n_units, _ = self.experts.weight.shape
+        bands = hidden.unflatten(1, (-1, n_units))[:, :n_bands]
+        return torch.cat([self.experts(bands), self.generalist(hidden).unsqueeze(1)], 1)
+
+
+def own_losses(opinions: Tensor, target: Tensor) -> Tensor:
+    """Return each row's mean loss over the voters, so that none can lean on another."""
+    targets = target[:, None].expand(opinions.shape[:2])
+    return F.cross_entropy(opinions.mT, targets, reduction="none", label_smoothing=0.1).mean(1)
+
+
+class Vote(Voters):
     """Class scores from a vote of the band experts and the generalist.
 
     A vote is the square root of a probability, so it is bounded: a band that a new speed has
@@ -58,19 +81,9 @@ class Vote(nn.Module):
     shares: Tensor
 
     def __init__(self, n_bands: int, n_units: int, n_classes: int) -> None:
-        super().__init__()
-        self.experts = BandLinear(n_bands, n_units, n_classes)
-        self.generalist = nn.Sequential(
-            nn.LazyLinear(128), nn.BatchNorm1d(128), nn.ReLU(), nn.Linear(128, n_classes)
-        )
+        super().__init__(n_bands, n_units, n_classes)
         self.register_buffer("shares", torch.tensor([0.8 / n_bands] * n_bands + [0.2]))
         self.log_sharpness = nn.Parameter(torch.tensor(2.5))
-
-    def opinions(self, hidden: Tensor) -> Tensor:
-        """Return every voter's own scores, ``(batch, n_bands + 1, n_classes)``."""
-        n_bands, n_units, _ = self.experts.weight.shape
-        bands = hidden.unflatten(1, (-1, n_units))[:, :n_bands]
-        return torch.cat([self.experts(bands), self.generalist(hidden).unsqueeze(1)], 1)
 
     def count(self, opinions: Tensor) -> Tensor:
         """Pool the voters' scores."""
@@ -120,11 +133,10 @@ class BandNet(Network):
     def scores_and_losses(self, x: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
         """Return the class scores, and each row's loss.
 
-        Every voter has its own loss, so none can lean on another. The loss of the count trains
-        only its sharpness, which calibrates the probabilities.
+        The loss of the count trains only its sharpness, which calibrates the probabilities.
         """
         opinions = self.output.opinions(self.hidden(x))
-        targets = target[:, None].expand(opinions.shape[:2])
-        own = F.cross_entropy(opinions.mT, targets, reduction="none", label_smoothing=0.1)
         scores = self.output.count(opinions.detach())
-        return scores, own.mean(1) + F.cross_entropy(scores, target, reduction="none")
+        return scores, own_losses(opinions, target) + F.cross_entropy(
+            scores, target, reduction="none"
+        )

@@ -1,9 +1,11 @@
 """The names of the recipes. Light enough for ``--help`` to import."""
 
-DEFAULT_RECIPE = "bandnet"
+DEFAULT_RECIPE = "combnet"
 
 _NAMES = (
+    "combnet",
     "bandnet",
+    "templates",
     "vmd-ad-dwmfcnn",
     "fpwm",
     "wdcnn",
@@ -28,6 +30,6 @@ def list_recipes() -> list[str]:
     --------
     >>> from sklearn_bearing.recipes import list_recipes
     >>> list_recipes()[:3]
-    ['bandnet', 'vmd-ad-dwmfcnn', 'fpwm']
+    ['combnet', 'bandnet', 'templates']
     """
     return list(_NAMES)

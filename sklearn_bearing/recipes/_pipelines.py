@@ -80,6 +80,10 @@ def _with_augment(recipe: Pipeline, augment: Any, random_state: Seed) -> Pipelin
 def _steps(name: str) -> list[Any]:
     """List the named transformers of a recipe, then its classifier."""
     match name:
+        case "combnet":
+            return [classifiers.CombNetClassifier()]
+        case "templates":
+            return [classifiers.TemplateClassifier()]
         case "bandnet":
             return [classifiers.BandNetClassifier()]
         case "vmd-ad-dwmfcnn":

@@ -17,11 +17,14 @@ _SVM = {
     "classifier__C": FloatDistribution(0.1, 1000, log=True),
     "classifier__gamma": FloatDistribution(1e-3, 1, log=True),
 }
+_BANDS = {
+    "classifier__dropout": FloatDistribution(0, 0.5),
+    "classifier__n_units": CategoricalDistribution([32, 64, 128]),
+}
 _PARTICULAR: dict[str, dict[str, BaseDistribution]] = {
-    "bandnet": {
-        "classifier__dropout": FloatDistribution(0, 0.5),
-        "classifier__n_units": CategoricalDistribution([32, 64, 128]),
-    },
+    "combnet": {**_BANDS},
+    "bandnet": {**_BANDS},
+    "templates": {"classifier__n_templates": IntDistribution(1, 16)},
     "vmd-ad-dwmfcnn": {"classifier__row_length": CategoricalDistribution([4, 8, 16])},
     "fpwm": {
         "classifier__alpha": FloatDistribution(2, 9),
