@@ -23,7 +23,7 @@ from sklearn_bearing.model_selection._run import Outcome, run_fold
 from sklearn_bearing.model_selection._task import Task
 
 # What a new process spends on imports, and what a first fit spends on compiling.
-START_SECONDS = 4.0
+START_SECONDS = 5.0
 WARM_UP_SECONDS = 2.0
 # A quick network's pace. It only has to tell a fit of a moment from one of a minute.
 SAMPLES_PER_SECOND = 2e7
