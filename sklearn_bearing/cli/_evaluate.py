@@ -6,14 +6,14 @@ from typing import Any
 import click
 
 from sklearn_bearing.cli import _options as shared
-from sklearn_bearing.cli._data import load, print_data
+from sklearn_bearing.cli._data import data_options, load, print_data
 from sklearn_bearing.cli._output import one_line, print_json, print_table, write_csv
 from sklearn_bearing.cli._split import augment_option, print_split, split
 from sklearn_bearing.recipes import DEFAULT_RECIPE
 
 
 @click.command(cls=shared.Command)
-@shared.data
+@data_options
 @click.option(
     "--model",
     "models",
@@ -59,7 +59,7 @@ def evaluate(report: Path | None, csv: Path | None, as_json: bool, **options: An
     from sklearn_bearing.model_selection import format_tables
     from sklearn_bearing.workflows import evaluate_recipes
 
-    data = load(options)
+    data = load(options, *options["models"])
     result = evaluate_recipes(data, progress=True, **options)
     if csv:
         write_csv(csv, result.scores.to_dict("records"))

@@ -7,14 +7,14 @@ import click
 from sklearn_bearing._utils.studies import STUDY_FILE
 from sklearn_bearing._utils.targets import PARAMS_FILE
 from sklearn_bearing.cli import _options as shared
-from sklearn_bearing.cli._data import load, print_data
+from sklearn_bearing.cli._data import data_options, load, print_data
 from sklearn_bearing.cli._output import print_json, print_table
 from sklearn_bearing.cli._split import augment_option, print_split, split
 from sklearn_bearing.recipes import DEFAULT_RECIPE
 
 
 @click.command(cls=shared.Command)
-@shared.data
+@data_options
 @click.option("--model", metavar="NAME", default=DEFAULT_RECIPE, help="The recipe to tune.")
 @click.option(
     "--trials",
@@ -48,7 +48,7 @@ def tune(model: str, as_json: bool, **options: Any) -> None:
     """
     from sklearn_bearing.workflows import tune_recipe
 
-    data = load(options)
+    data = load(options, model)
     result = tune_recipe(data, model, progress=True, **options)
     if as_json:
         print_json(result.to_dict())

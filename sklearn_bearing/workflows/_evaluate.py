@@ -90,9 +90,7 @@ def evaluate_recipes(
     built = make_models(models, params, augment=augment, device=device)
     shipped = {name: as_shipped(model) for name, model in built.items()}
     result = evaluate(shipped, data.windows, **options)
-    return replace(
-        result, data=getattr(data, "to_dict", dict)(), notes=[*data.notes, *result.notes, *notes]
-    )
+    return replace(result, data=data.to_dict(), notes=[*data.notes, *result.notes, *notes])
 
 
 def _choose_splitter(

@@ -1,8 +1,6 @@
 """The file of tuned parameters, and the models that a command asks for."""
 
 import json
-import pkgutil
-import sys
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import Any
 from sklearn.base import BaseEstimator, clone
 
 from sklearn_bearing import classifiers, recipes
+from sklearn_bearing._utils.extras import import_named
 from sklearn_bearing._utils.files import PathLike, atomic_write
 from sklearn_bearing._utils.nested import set_nested
 
@@ -83,11 +82,8 @@ def _make_model(name: str, random_state: int | None, augment: Any) -> BaseEstima
 
 def _call_factory(name: str) -> BaseEstimator:
     """Import an estimator, or a function or class that makes one without arguments."""
-    # A console script does not see the working folder. Put last, it hides no installed package.
-    if (folder := str(Path.cwd())) not in sys.path:
-        sys.path.append(folder)
     try:
-        found = pkgutil.resolve_name(name)
+        found = import_named(name)
         model = found if isinstance(found, BaseEstimator) else found()
     except Exception as error:  # the user's own code may raise anything
         raise ValueError(

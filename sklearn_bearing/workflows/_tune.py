@@ -73,6 +73,6 @@ def tune_recipe(
     return replace(
         result,
         model=model,
-        data=getattr(data, "to_dict", dict)(),
+        data=data.to_dict(),
         notes=[*data.notes, *result.notes],
     )

@@ -65,7 +65,7 @@ def test_evaluate_gives_the_verdicts_of_train_and_predict():
     for row, prediction in zip(scored, predictions, strict=True):
         assert (row["outcome"] == "refused") == (prediction.label is None)
         assert row["closest"] == prediction.closest
-        assert row["novelty"] == pytest.approx(prediction.novelty, rel=1e-4)
+        assert row["level_db"] == pytest.approx(prediction.level_db, abs=1e-3)
 
 
 def test_unknown_faults_reach_the_table_the_csv_and_the_report():
