@@ -1,11 +1,15 @@
 """A manifest's column of times, in whichever way a spreadsheet wrote it."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from dateutil import parser
 
+from sklearn_bearing.io import split_time
+
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d\d|\d{4})(?!\d)")
+_UNIX_TIME = re.compile(r"1\d{9}(\.\d+)?")
 _EXAMPLE = "Write times as 2024-03-01 08:30:00."
 
 
@@ -38,14 +42,18 @@ def _is_day_first(lines: dict[str, int]) -> bool:
 
 
 def _read(cell: str, day_first: bool) -> datetime:
-    try:
+    if _UNIX_TIME.fullmatch(cell):
+        return datetime.fromtimestamp(float(cell), UTC)
+    with suppress(ValueError):
         return datetime.fromisoformat(cell)
-    except ValueError:
-        # dateutil takes what a cell lacks from a default date, so two defaults show a lack.
-        first, second = (
-            parser.parse(cell, default, dayfirst=day_first)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
-        )
-        if first != second:
-            raise
-        return first
+    rest, time = split_time(cell)
+    if time and not rest:
+        return time
+    # dateutil takes what a cell lacks from a default date, so two defaults show a lack.
+    first, second = (
+        parser.parse(cell, default=default, dayfirst=day_first)
+        for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+    )
+    if first != second:
+        raise ValueError("it lacks the year, month or day.")
+    return first

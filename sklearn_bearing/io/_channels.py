@@ -12,6 +12,7 @@ from sklearn_bearing.io._contents import Column
 from sklearn_bearing.io._limits import MINOR_LENGTH
 from sklearn_bearing.io._names import Channel, find_channel, fold
 from sklearn_bearing.io._text_layout import OVERRULE_LAYOUT
+from sklearn_bearing.io._units import UnitsLike, as_units, find_unit, split_unit
 
 
 def name_channels(columns: list[Column]) -> list[Column]:
@@ -23,6 +24,24 @@ def name_channels(columns: list[Column]) -> list[Column]:
         else replace(column, name=f"{column.name}_{position}" if column.name else str(position))
         for position, column in enumerate(columns)
     ]
+
+
+def with_units(columns: list[Column]) -> list[Column]:
+    """Give each channel the known unit that its name or its header states, or none."""
+    # Beside a channel "DE (H)", the V of "DE (V)" is for vertical.
+    has_directions = any(column.name.endswith(("(H)", "[H]")) for column in columns)
+    named = [split_unit(column.name)[1] for column in columns]
+    named = [None if unit == "V" and has_directions else unit for unit in named]
+    return [
+        replace(column, unit=unit or find_unit(column.unit) or "")
+        for column, unit in zip(columns, named, strict=True)
+    ]
+
+
+def units_of(columns: list[Column], given: UnitsLike) -> list[str | None]:
+    """Return each channel's own unit, or else the given one."""
+    defaults = as_units(given, len(columns)) or [None] * len(columns)
+    return [column.unit or default for column, default in zip(columns, defaults, strict=True)]
 
 
 def choose(columns: list[Column], wanted: Channel | Sequence[Channel] | None) -> list[Column]:

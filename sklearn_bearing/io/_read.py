@@ -10,7 +10,14 @@ from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing._utils.reading import reading
 from sklearn_bearing.io._audio import read_audio
 from sklearn_bearing.io._axes import separate_axes
-from sklearn_bearing.io._channels import check_lengths, choose, name_channels, stack
+from sklearn_bearing.io._channels import (
+    check_lengths,
+    choose,
+    name_channels,
+    stack,
+    units_of,
+    with_units,
+)
 from sklearn_bearing.io._contents import Column
 from sklearn_bearing.io._limits import MAX_BYTES
 from sklearn_bearing.io._matlab import read_matlab
@@ -24,7 +31,7 @@ from sklearn_bearing.io._text_layout import TableOptions
 from sklearn_bearing.io._times import time_from_name
 from sklearn_bearing.io._timing import settle_timing
 from sklearn_bearing.io._uff import read_uff
-from sklearn_bearing.io._units import UnitsLike, as_units, find_unit, split_unit
+from sklearn_bearing.io._units import UnitsLike
 
 _AUDIO = (".wav", ".w64", ".rf64", ".bwf", ".flac", ".aif", ".aiff")
 _READERS: dict[str, Callable[[Path], list[Column]]] = {
@@ -111,7 +118,7 @@ def read_recording(
     _check_options(fs, scale, clock, stretch)
     table = TableOptions(sep, decimal, skip_rows or 0)
     with reading(path, max_bytes=MAX_BYTES) as file:
-        columns = name_channels(_read_channels(file, table))
+        columns = with_units(name_channels(_read_channels(file, table)))
         pulses = [] if tachometer is None else choose(columns, [tachometer])
         chosen = choose(
             columns if channel is not None else [c for c in columns if c not in pulses], channel
@@ -126,7 +133,7 @@ def read_recording(
             {"recording": file.name},
             stack(pulses, samples)[0] if pulses else None,
             pulses_per_turn,
-            units=_units(chosen, units) if scale is None else units,
+            units=units_of(chosen, units) if scale is None else units,
             time=time or time_from_name(file),
             fs_source=rate.source,
         ).in_units(units)
@@ -163,12 +170,3 @@ def _read_channels(file: Path, table: TableOptions) -> list[Column]:
         return separate_axes(_READERS[suffix](file))
     read_table = read_workbook if suffix in sheets.SUFFIXES else read_text
     return separate_axes(read_table(file, table))
-
-
-def _units(columns: list[Column], given: UnitsLike) -> list[str | None]:
-    """Return the unit that each channel's name or header states, or else the given one."""
-    defaults = as_units(given, len(columns)) or [None] * len(columns)
-    return [
-        split_unit(column.name)[1] or find_unit(column.unit) or default
-        for column, default in zip(columns, defaults, strict=True)
-    ]

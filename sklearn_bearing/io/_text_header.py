@@ -8,7 +8,14 @@ from itertools import pairwise
 
 from sklearn_bearing._utils.numerals import decimal_mark, is_number, to_number
 from sklearn_bearing.io._contents import SPECTRUM
-from sklearn_bearing.io._names import SECONDS_PER, fold, names_frequency, time_unit, words
+from sklearn_bearing.io._names import (
+    SECONDS_PER,
+    fold,
+    names_condition,
+    names_frequency,
+    time_unit,
+    words,
+)
 from sklearn_bearing.io._rates import Rate, stated_rate
 from sklearn_bearing.io._text_layout import SPACES, Kind, Layout, split
 from sklearn_bearing.io._times import read_time
@@ -56,7 +63,7 @@ def read_header(above: list[str], layout: Layout, notes: Sequence[str]) -> Heade
     return Header(
         replace(layout, kinds=kinds),
         names,
-        units if any(units) else _stated_units(lines, len(names)),
+        units if any(units) else _stated_units(lines, names),
         _rates(lines, layout),
         _length(lines, layout),
         read_time(" ".join(stamps)),
@@ -93,14 +100,14 @@ def _stacked_settings(lines: list[str], layout: Layout) -> list[str]:
     ]
 
 
-def _stated_units(lines: list[str], width: int) -> list[str]:
+def _stated_units(lines: list[str], names: list[str]) -> list[str]:
     """Read a line such as "Units: g", or one with a unit for each of the last columns."""
-    for line in lines:
-        if match := _UNIT_LINE.match(line):
-            cells = [cell for cell in re.split(r"[,;\t]", match[1]) if cell.strip()]
-            units = [find_unit(cell) or "" for cell in cells]
-            return units[:1] * width if len(set(units)) == 1 else ([""] * width + units)[-width:]
-    return [""] * width
+    line = next((match[1] for line in lines if (match := _UNIT_LINE.match(line))), "")
+    units = [find_unit(cell) or "" for cell in re.split(r"[,;\t]", line) if cell.strip()]
+    if len(set(units)) == 1:
+        has_own = [name.endswith((")", "]")) or names_condition(name) for name in names]
+        return ["" if own else units[0] for own in has_own]
+    return ([""] * len(names) + units)[-len(names) :]
 
 
 def _header_cells(line: str, layout: Layout) -> list[str]:

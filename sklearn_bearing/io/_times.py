@@ -12,7 +12,7 @@ _FIRST_YEAR = 1980
 _MARKS = " _-."
 _YEAR = r"(?P<year>(19|20)\d\d)"
 _CLOCK = r"""(
-    ([-_. T]|_T|\ -\ |\ at\ )? (?P<hour>\d\d) (?P<colon>[-_.:h]?) (?P<minute>\d\d)
+    ([-_. T]|_T|\ -\ |\ at\ )? (?P<hour>\d\d|(?<=\ )\d(?=[.:])) (?P<colon>[-_.:h]?) (?P<minute>\d\d)
     (((?P=colon)|m) (?P<second>\d\d) (\.?\d{3})? )? (?!\d|\ ?(k?hz|rpm)) (\ ?(?P<half>[ap])m\b)?
 )?"""
 _DATES = [

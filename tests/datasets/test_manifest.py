@@ -1,11 +1,12 @@
 import unicodedata
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from sklearn_bearing.datasets import load_manifest
+from sklearn_bearing.datasets import load_manifest, read_manifest
 
 SIGNAL = np.random.default_rng(0).normal(size=(2, 64))
 CLEAN = "file,label,fs,load,rpm\nraw/a.npy,Außenring,2000,0.5,1772\nraw/b.npy,007,2000,1,1750\n"
@@ -71,7 +72,44 @@ def test_rows_override_the_arguments(load):
     assert first.meta["recording"] != second.meta["recording"]
 
 
+def test_rows_say_how_their_files_are_read(load, tmp_path):
+    (tmp_path / "c.txt").write_text("1 2 3\n1,5:2\n2,5:1\n0,5:7\n")
+    text = 'file,Unit,scale,sep,decimal,Skip rows,clock,point,bearing\nc.txt,g,2,:,",",1,ignore,01,6205'
+    [recording] = load(text, fs=100, units="V")
+    assert_array_equal(recording.signal, [[3, 5, 1], [4, 2, 14]])
+    assert recording.units == ("g", "g")
+    assert recording.meta == {"recording": "c.txt", "point": "01", "bearing": "6205"}
+
+
+def test_rows_are_listed_without_their_files(tmp_path):
+    (tmp_path / "list.csv").write_text("file,channel\ngone.wav,0\ngone.wav,1\n")
+    rows = read_manifest(tmp_path / "list.csv")
+    assert [row.meta["recording"] for row in rows] == ["gone.wav:0", "gone.wav:1"]
+    with pytest.raises(FileNotFoundError):
+        rows[0].read()
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("2024-03-01 08:30", "2024-03-25T09:30:00+01:00"),
+        ("01.03.2024 08:30", "25.03.2024 08:30"),
+        ("01/03/2024 08:30", "25/03/24 08:30"),
+        ("3/1/2024 8:30 AM", "3/25/2024 8:30 AM"),
+        ("1 Mar 2024 08:30", "2024/03/25 08:30"),
+        ("2024.03.01.08.30.00", "20240325_083000"),
+        ("1709281800", "1711355400"),
+    ],
+)
+def test_times_as_spreadsheets_write_them(load, cells):
+    recordings = load("file,time\nraw/a.npy,{}\nraw/b.npy,{}".format(*cells), fs=100)
+    assert [r.time for r in recordings] == [datetime(2024, 3, day, 8, 30) for day in (1, 25)]
+
+
 MISTAKES = {
+    "line 2: .*the day or the month": "file,time\nraw/a.npy,01/03/2024\n",
+    "line 2: the time '08:30' is no date": "file,time\nraw/a.npy,08:30\n",
+    "line 2: the time '45352.35' is no date": "file,time\nraw/a.npy,45352.35\n",
     "no column named 'file'": CLEAN.replace("file", "where"),
     "lists no recordings": "file,label\n",
     "two columns named 'load'": CLEAN.replace("rpm", "LOAD"),

@@ -1,11 +1,12 @@
 from collections import Counter
+from datetime import datetime
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import savemat
 
-from sklearn_bearing.datasets import load_cwru, load_jnu, load_mfpt, load_sq
+from sklearn_bearing.datasets import load_cwru, load_femto, load_ims, load_jnu, load_mfpt, load_sq
 
 A, B = np.random.default_rng(0).normal(size=(2, 500, 1))
 
@@ -72,7 +73,7 @@ def test_cwru_mistakes(cwru):
         load_cwru(cwru)
 
 
-@pytest.mark.parametrize("load", [load_cwru, load_jnu, load_mfpt, load_sq])
+@pytest.mark.parametrize("load", [load_cwru, load_femto, load_ims, load_jnu, load_mfpt, load_sq])
 def test_a_wrong_folder_says_what_is_expected(tmp_path, load):
     with pytest.raises(ValueError, match=r"holds no .* such as"):
         load(tmp_path)
@@ -115,9 +116,39 @@ def test_mfpt_takes_a_load_as_text_and_skips_copies(tmp_path):
     assert (recording.fs, recording.meta["load"], recording.meta["rpm"]) == (48_828, 150, 1500)
 
 
+def test_ims(tmp_path):
+    (tmp_path / "1st_test").mkdir()
+    np.savetxt(tmp_path / "2004.02.12.10.32.39", np.c_[A, B, A, B], delimiter="\t")
+    np.savetxt(tmp_path / "1st_test/2003.10.22.12.06.24", np.tile(A, 8), delimiter="\t")
+    first, second = load_ims(tmp_path)
+    assert (first.meta["machine"], first.channels[1]) == ("1st_test", "bearing1_y")
+    assert (second.fs, second.time) == (20_480, datetime(2004, 2, 12, 10, 32, 39))
+    assert_allclose(second.select("bearing2").signal, B.T)
+
+
+@pytest.mark.parametrize("sep", ",;")
+def test_femto_reads_each_snapshot_once_whatever_its_clock(tmp_path, sep):
+    micros = np.arange(500) * 39
+    for folder in "Test_set/Bearing2_3", "Full_Test_Set/Bearing2_3":
+        (tmp_path / folder).mkdir(parents=True)
+        for name, clock in (
+            ("acc_00001", micros),
+            ("acc_00003", micros % 900),
+            ("temp_00001", micros),
+        ):
+            table = np.c_[np.full((500, 3), 9), clock, A, B]
+            np.savetxt(tmp_path / folder / f"{name}.csv", table, "%.9g", sep)
+    first, third = load_femto(tmp_path)
+    assert ((third.time - first.time).seconds, third.meta["rpm"]) == (20, 1650)
+    for recording in first, third:
+        assert (recording.fs, recording.units) == (25_600, ("g", "g"))
+        assert_allclose(recording.signal, np.c_[A, B].T)
+
+
 def test_real_sets(data_folder):
     labels = Counter(column(load_cwru(data_folder / "cwru"), "label"))
     assert (len(labels), set(labels.values())) == (10, {4})
     assert len(load_cwru(data_folder / "cwru", records=[174, *range(3001, 3009)])) == 9
     assert column(load_mfpt(data_folder / "mfpt"), "load") == [0, 25, 270]
     assert load_sq(data_folder / "sq")[0].tachometer.shape == (37_888,)
+    assert load_ims(data_folder / "formats")[0].signal.shape == (4, 20_480)

@@ -19,7 +19,7 @@ TIMES = np.arange(3000) / FS
 
 def write_hdf5_matlab(path):
     h5py = pytest.importorskip("h5py")
-    pytest.importorskip("pymatreader")
+    pytest.importorskip("matio")
     with h5py.File(path, "w", userblock_size=512) as file:
         run = file.create_group("run")
         run.attrs["MATLAB_class"] = np.bytes_("struct")
@@ -85,6 +85,7 @@ WRITERS = {
     "seconds.parquet": partial(write_parquet, index=pd.Index(TIMES, name="time")),
     "daq.tdms": write_tdms,
     "test.uff": write_uff,
+    "test.ufb": write_uff,
 }
 
 

@@ -89,6 +89,22 @@ def test_encodings(read, encoding):
 
 
 @pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("a [m/s²]", "cp1252"),
+        ("Öl", "cp1252"),
+        ("côté", "cp1252"),
+        ("≥2mm", "utf-8"),
+        ("µ", "utf-8"),
+        ("驱动端加速度", "gb18030"),
+        ("x", "utf-16-le"),
+    ],
+)
+def test_a_short_header_shows_its_encoding(read, name, encoding):
+    assert read(f"{name}\n{BARE}", FS, encoding=encoding).channels == (name,)
+
+
+@pytest.mark.parametrize(
     "line",
     [
         "Sample Rate:\t25600",

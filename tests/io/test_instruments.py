@@ -1,0 +1,238 @@
+"""Files in the layouts that LabVIEW, MATLAB, oscilloscopes and recorders write."""
+
+import gzip
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+import soundfile
+from numpy.testing import assert_allclose, assert_array_equal
+
+from sklearn_bearing.io import read_recording
+
+FS = 5000
+SIGNAL = np.random.default_rng(0).uniform(-0.9, 0.9, size=(2, 600)).round(4)
+TIMES = np.arange(600) / FS
+START = np.datetime64("2024-05-01T08:00:00", "us")
+
+
+def rows(*columns, sep=","):
+    return [sep.join(f"{value:g}" for value in row) for row in zip(*columns, strict=True)]
+
+
+def lvm(x_columns="One", segments=((0.0, 0.0, FS),)):
+    """Write segments that are each given by their seconds past 8 o'clock, X0 and rate."""
+    lines = ["LabVIEW Measurement\t", f"X_Columns\t{x_columns}", "***End_of_Header***\t"]
+    gap = "\t\t" if x_columns == "Multi" else "\t"
+    for part, (seconds, x0, fs) in zip(np.split(SIGNAL, len(segments), 1), segments, strict=True):
+        header = {
+            "Samples": part.shape[1],
+            "Date": "2024/05/01",
+            "Time": f"08:00:{seconds:09.6f}",
+            "X0": x0,
+            "Delta_X": 1 / fs,
+        }
+        lines += ["\t", "Channels\t2", f"Y_Unit_Label\tg{gap}m/s^2"]
+        lines += [f"{key}\t{value}{gap}{value}" for key, value in header.items()]
+        times = x0 + np.arange(part.shape[1]) / fs
+        names, table = {
+            "No": ("a\tb", ["\t" + row for row in rows(*part, sep="\t")]),
+            "One": ("a\tb", rows(times, *part, sep="\t")),
+            "Multi": ("a\tX_Value\tb", rows(times, part[0], times, part[1], sep="\t")),
+        }[x_columns]
+        lines += ["***End_of_Header***\t", f"X_Value\t{names}\tComment", *table]
+    return "\n".join([*lines, ""])
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        (tmp_path / "x.txt").write_text(text if isinstance(text, str) else "\n".join(text))
+        return read_recording(tmp_path / "x.txt", **options)
+
+    return read
+
+
+@pytest.mark.parametrize("x_columns", ["No", "One", "Multi"])
+@pytest.mark.parametrize(
+    "segments",
+    [
+        [(0, 0, FS)],
+        [(0, 0, FS), (0, 0.06, FS)],
+        [(0, 0, FS), (0.06, 0, FS)],
+        [(0, 0, FS), (0.06, 0.06, FS)],
+    ],
+)
+def test_lvm(read, x_columns, segments):
+    text = lvm(x_columns, segments)
+    for spelling in text, text.replace(".", ","), text.replace("\t", ","):
+        recording = read(spelling)
+        assert (recording.fs, recording.channels) == (FS, ("a", "b"))
+        assert (recording.units, recording.time) == (("g", "m/s2"), START.item())
+        assert_allclose(recording.signal, SIGNAL)
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [((9.06, 0, FS), "gap of 9 s"), ((0, 9.06, FS), "gap of 9 s"), ((0, 0.06, 1000), "to 1000 Hz")],
+)
+def test_lvm_segments_with_other_timing_are_not_joined(read, second, message):
+    text = lvm("No", [(0, 0, FS), second])
+    with pytest.raises(ValueError, match=message):
+        read(text)
+    recording = read(text, stretch=1)
+    assert recording.fs == second[2]
+    assert_allclose(recording.signal, SIGNAL[:, 300:])
+
+
+@pytest.mark.parametrize("n_lost", [1, 40, 5000])
+def test_a_cut_off_lvm_is_refused(read, n_lost):
+    with pytest.raises(ValueError, match="cut off"):
+        read(lvm("One", [(0, 0, FS), (0, 0.06, FS)]).rstrip()[: -n_lost - 7])
+
+
+def write_tdms(path, *timings):
+    nptdms = pytest.importorskip("nptdms")
+    with nptdms.TdmsWriter(path) as writer:
+        for part, (seconds, fs) in zip(np.split(SIGNAL[0], len(timings)), timings, strict=True):
+            start = START + np.timedelta64(int(seconds * 1e6), "us")
+            properties = {"wf_increment": 1 / fs, "wf_start_time": start, "unit_string": "g"}
+            writer.write_segment([nptdms.ChannelObject("rig", "acc", part, properties)])
+    return path
+
+
+@pytest.mark.parametrize("seconds", [(0, 0, 0), (0, 0.04, 0.08), (0, 0.043, 0.08)])
+def test_tdms_segments_that_follow_on_are_joined(tmp_path, seconds):
+    recording = read_recording(write_tdms(tmp_path / "x.tdms", *((at, FS) for at in seconds)))
+    assert (recording.fs, recording.units, recording.time) == (FS, ("g",), START.item())
+    assert_array_equal(recording.signal, SIGNAL[:1])
+
+
+@pytest.mark.parametrize(
+    ("second", "message"), [((600.06, FS), "10 minutes"), ((0, 1000), "5000 Hz to 1000 Hz")]
+)
+def test_tdms_segments_with_other_timing_are_not_joined(tmp_path, second, message):
+    path = write_tdms(tmp_path / "x.tdms", (0, FS), second)
+    with pytest.raises(ValueError, match=rf"{message}.*--stretch"):
+        read_recording(path)
+    first, last = (read_recording(path, stretch=number) for number in (0, 1))
+    assert (first.fs, last.fs) == (FS, second[1])
+    assert (last.time - first.time).total_seconds() == pytest.approx(second[0])
+    assert_array_equal(last.signal[0], SIGNAL[0, 300:])
+
+
+def test_an_open_tdms_is_read_but_not_a_cut_off_one(tmp_path):
+    path = write_tdms(tmp_path / "x.tdms", (0, FS), (0, FS))
+    data = path.read_bytes()
+    at = data.rindex(b"TDSm")
+    opened = data[: at + 12] + b"\xff" * 8 + data[at + 20 :]
+    path.write_bytes(opened)
+    assert_array_equal(read_recording(path).signal, SIGNAL[:1])
+    for cut_off in opened[:-80], data[: -300 * 8], data[: at + 40]:
+        path.write_bytes(cut_off)
+        with pytest.raises(ValueError, match="cut off"):
+            read_recording(path)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("version", ["v7", "v7.3"])
+def test_matlab_objects(tmp_path, version):
+    matio = pytest.importorskip("matio")
+    path = tmp_path / "x.mat"
+    objects = {"taken": np.array([[START]]), "units": np.array([["g"]], np.dtypes.StringDType())}
+    matio.save_to_mat(path, {"ax": SIGNAL[0], "ay": SIGNAL[1], "fs": FS, **objects}, version)
+    recording = read_recording(path)
+    assert (recording.fs, recording.channels) == (FS, ("ax", "ay"))
+    assert (recording.units, recording.time) == (("g", "g"), START.item())
+
+    times = pd.to_timedelta(np.arange(600) * 200, "us").rename("Time")
+    matio.save_to_mat(path, {"tt": pd.DataFrame({"acc": SIGNAL[0]}, index=times)}, version)
+    recording = read_recording(path)
+    assert (recording.fs, recording.channels) == (FS, ("acc",))
+    assert_array_equal(recording.signal, SIGNAL[:1])
+
+
+SETTINGS = ["Record Length,600", "Sample Interval,2e-4", ",", "Source,CH1", "Vertical Units,V"]
+SCOPES = {
+    "start and increment": [
+        "X,CH1,CH2,Start,Increment,",
+        "Sequence,Volt,Volt,-4.0e-01,2.0e-04",
+        *(row + "," for row in rows(np.arange(600), *SIGNAL)),
+    ],
+    "no index": ["CH1,CH2,Start,Increment,", "Volt,Volt,-4.0e-01,2.0e-04", *rows(*SIGNAL)],
+    "no index, closing commas": [
+        "CH1,CH2,Start,Increment,",
+        "Volt,Volt,-4.0e-01,2.0e-04",
+        *(row + "," for row in rows(*SIGNAL)),
+    ],
+    "settings beside": [
+        f"{setting},,{row},"
+        for setting, row in zip(SETTINGS + [","] * 595, rows(TIMES - 0.5, *SIGNAL), strict=True)
+    ],
+    "settings above": [*SETTINGS, "TIME,CH1,CH2", *rows(TIMES, *SIGNAL)],
+    "numbered channels": ["x-axis,1,2", "second,Volt,Volt", *rows(TIMES, *SIGNAL)],
+    "a time per channel": ["t,a (V),t,b (V)", *rows(TIMES, SIGNAL[0], TIMES, SIGNAL[1])],
+}
+
+
+@pytest.mark.parametrize("name", SCOPES)
+def test_oscilloscopes(read, name):
+    recording = read(SCOPES[name])
+    assert (recording.fs, recording.units) == (FS, ("V", "V"))
+    assert_allclose(recording.signal, SIGNAL)
+
+
+def test_the_user_overrules_the_layout(read):
+    counts = np.arange(1001, 1101)
+    grouped = ["x;y", *(f"{count:,};{count % 7}" for count in counts[::-1]), "987;1"]
+    assert read(grouped, fs=FS, decimal=".").signal[0, 0] == 1100
+    assert read(grouped, fs=FS, decimal=",").signal[0, 0] == 1.1
+    pairs = [f"{count % 7},{count % 9 + 1}" for count in counts]
+    assert read(pairs, fs=FS, decimal=",").signal.shape == (1, 100)
+    assert read(pairs, fs=FS, sep=",").signal.shape == (2, 100)
+    assert_allclose(read(rows(*SIGNAL, sep=":"), fs=FS, sep=":").signal, SIGNAL)
+    long_header = ["5000,16"] + ["fs: 100"] * 20_000 + ["x,y", *rows(*SIGNAL)]
+    recording = read(long_header, fs=FS, skip_rows=20_001)
+    assert recording.channels == ("x", "y")
+    assert_allclose(recording.signal, SIGNAL)
+
+
+def test_a_workbook_with_its_rate_on_another_sheet(tmp_path):
+    pytest.importorskip("openpyxl")
+    with pd.ExcelWriter(path := tmp_path / "x.xlsx") as book:
+        pd.DataFrame({"key": ["Sample rate"], "value": [FS]}).to_excel(book, sheet_name="About")
+        pd.DataFrame(SIGNAL.T, columns=["X (g)", "Y (g)"]).to_excel(book, startrow=2, startcol=1)
+    recording = read_recording(path)
+    assert (recording.fs, recording.channels) == (FS, ("X (g)", "Y (g)"))
+    assert_allclose(recording.signal, SIGNAL)
+
+
+@pytest.mark.parametrize(("kind", "suffix"), [("RF64", "wav"), ("W64", "w64"), ("AIFF", "aiff")])
+def test_large_audio_formats_show_a_cut(tmp_path, kind, suffix):
+    soundfile.write(path := tmp_path / f"x.{suffix}", SIGNAL.T, FS, "PCM_24", format=kind)
+    assert_allclose(read_recording(path).signal, SIGNAL, atol=1e-6)
+    path.write_bytes(path.read_bytes()[:-600])
+    with pytest.raises(ValueError, match="cut off"):
+        read_recording(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "message"),
+    [
+        ("x.dat", b"\x89HDF\r\n\x1a\n", "an HDF5 file.*h5py"),
+        ("x.dxd", b"", "a Dewesoft file.*Export"),
+        ("x.csv", gzip.compress(b""), "a compressed file.*Unpack"),
+        ("x.bin", b"", "is not text.*fromfile"),
+    ],
+)
+def test_a_format_that_is_not_read_is_named(tmp_path, name, start, message):
+    (tmp_path / name).write_bytes(start + SIGNAL.astype("f4").tobytes())
+    with pytest.raises(ValueError, match=message):
+        read_recording(tmp_path / name, FS)
+
+
+def test_time_stamps_give_the_start(read):
+    stamps = pd.date_range("2024-05-01 10:00+02:00", periods=600, freq="200us")
+    recording = read(pd.DataFrame({"x": SIGNAL[0]}, index=stamps).to_csv())
+    assert (recording.fs, recording.time) == (FS, datetime(2024, 5, 1, 8))
