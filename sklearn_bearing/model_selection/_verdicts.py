@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.arrays import Array, with_channel_axis
+from sklearn_bearing.io import Recording, sensor_faults
 from sklearn_bearing.model_selection._task import Task
 
 OUTCOMES = ("right", "wrong", "refused")
@@ -25,7 +26,7 @@ def judge_recordings(
         if judge is None:
             verdict = _likeliest(values[rows].mean(axis=0), classes)
         else:
-            verdict = asdict(judge.judge(test.X[rows], probabilities=values[rows]))
+            verdict = _judge(judge, test.take(rows), values[rows])
         verdicts.append(
             {
                 "recording": recording,
@@ -39,7 +40,24 @@ def judge_recordings(
                 "flags": "; ".join(verdict.get("flags", ())),
             }
         )
-    return pd.DataFrame(verdicts)
+    return pd.DataFrame(verdicts).astype(
+        dict.fromkeys(["confidence", "novelty", "level_db"], float)
+    )
+
+
+def _judge(judge: Any, recording: Task, probabilities: Array) -> dict[str, Any]:
+    """Return the model's verdict, unless the sensor is at fault."""
+    verdict = asdict(judge.judge(recording.X, probabilities=probabilities))
+    if faults := sensor_faults(_rejoin(recording)):
+        verdict |= {"label": None, "confidence": None, "flags": tuple(faults)}
+    return verdict
+
+
+def _rejoin(recording: Task) -> Recording:
+    """Join windows a length apart. Overlapping ones would repeat the peaks, as clipping does."""
+    start, stop = recording.meta["start"], recording.meta["stop"]
+    is_apart = ~(start // (stop - start)).duplicated().to_numpy()
+    return Recording(np.concatenate(with_channel_axis(recording.X[is_apart]), axis=-1), fs=1)
 
 
 def _likeliest(mean: Array, classes: pd.Index) -> dict[str, Any]:
@@ -62,8 +80,7 @@ def count_verdicts(verdicts: pd.DataFrame, normal: list[Any], unknown: bool) -> 
     missed = ~refused & verdicts["closest"].isin(normal) & ~verdicts["label"].isin(normal)
     counts["faults_called_normal"] = int(missed.sum()) if normal else np.nan
     if unknown:
-        # Ranks, since a dead sensor's novelty is infinite or missing.
-        ranks = verdicts["novelty"].astype(float).rank(na_option="bottom")
+        ranks = verdicts["novelty"].rank(na_option="bottom")  # novelty may be infinite
         counts["n_unknown"] = int((~known).sum())
         counts["unknown_refused"] = float(refused[~known].mean())
         counts["auroc"] = float(roc_auc_score(~known, ranks)) if known.nunique() == 2 else np.nan

@@ -55,16 +55,18 @@ def run_json(line):
 
 def test_evaluate_gives_the_verdicts_of_train_and_predict():
     wavfile.write("normal0.wav", 12_000, 10 * wavfile.read("normal0.wav")[1])
+    inner = wavfile.read("inner0.wav")[1]
+    wavfile.write("inner0.wav", 12_000, inner.clip(*np.quantile(inner, [0.002, 0.998])))
     scored = [row for row in run_json(EVALUATE)["recordings"] if row["fold"] == 0]
 
     lines = Path("manifest.csv").read_text().splitlines()
     Path("seen.csv").write_text("\n".join(line for line in lines if not line.endswith(",0")))
     run("train seen.csv --windows 6 --model spectrum-lda --output pump.model")
     predictions = workflows.predict("pump.model", [row["recording"] for row in scored])
-    assert predictions[0].label is None
+    assert [each.flags for each in predictions[:2]] == [("level",), ("clipped",)]
     for row, prediction in zip(scored, predictions, strict=True):
         assert (row["outcome"] == "refused") == (prediction.label is None)
-        assert row["closest"] == prediction.closest
+        assert (row["closest"], row["flags"]) == (prediction.closest, "; ".join(prediction.flags))
         assert row["level_db"] == pytest.approx(prediction.level_db, abs=1e-3)
 
 

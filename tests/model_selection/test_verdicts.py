@@ -41,9 +41,7 @@ def test_a_name_gets_the_verdicts_of_the_model_that_is_fitted_whole(simulated, t
             verdict = model.judge(windows[windows.meta["recording"] == row.recording].X)
             assert (row.outcome == "refused") == (verdict.label is None)
             assert row.closest == verdict.closest
-            assert (row.novelty, row.confidence) == pytest.approx(
-                (verdict.novelty, verdict.confidence)
-            )
+            assert (row.novelty, row.level_db) == pytest.approx((verdict.novelty, verdict.level_db))
     assert result.recordings.set_index("label").loc["normal", "outcome"] == "refused"
 
 
