@@ -112,11 +112,7 @@ def make_recordings(
     _check_grid(faults, severities, loads)
     geometry, n_times = as_bearing(bearing), round(duration * fs)
     count = len(faults) * len(severities) * n_bearings * len(loads) * n_runs
-    if n_times > MAX_SAMPLES_EACH or count * n_times > MAX_SAMPLES:
-        raise ValueError(
-            f"{count} recordings of {n_times:,} samples pass the limit of {MAX_SAMPLES_EACH:,} "
-            f"samples each and {MAX_SAMPLES:,} in all."
-        )
+    check_size(count, n_times)
     seed = check_random_state(random_state).randint(2**31)
     housing = Machine.draw(np.random.default_rng(machine))
 
@@ -151,6 +147,15 @@ def make_recordings(
                 Recording(signal.astype(np.float32), fs, ("vibration",), meta, tachometer)
             )
     return recordings
+
+
+def check_size(count: int, n_times: int) -> None:
+    """Refuse to simulate more samples than memory may hold."""
+    if n_times > MAX_SAMPLES_EACH or count * n_times > MAX_SAMPLES:
+        raise ValueError(
+            f"{count} recordings of {n_times:,} samples pass the limit of {MAX_SAMPLES_EACH:,} "
+            f"samples each and {MAX_SAMPLES:,} in all."
+        )
 
 
 def _check_grid(faults: Sequence[str], severities: Sequence[float], loads: Sequence[float]) -> None:

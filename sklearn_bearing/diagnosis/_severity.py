@@ -1,6 +1,7 @@
 """How bad one recording is: its levels, and the status that they and a verdict give."""
 
 import re
+from bisect import bisect_left
 from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import Any
@@ -28,6 +29,13 @@ ZONE_STATUS = {"A": "ok", "B": "ok", "C": "plan", "D": "act"}
 ACCELERATION_LIMITS_G = {"watch": 1.0, "plan": 2.0, "act": 4.0}
 # Twice that of Gaussian noise.
 IMPULSIVE_KURTOSIS = 6.0
+ACTIONS = {
+    "ok": "None.",
+    "learning": "Keep measuring.",
+    "watch": "Measure more often, and check the lubrication.",
+    "plan": "Plan an inspection or repair for the next stop.",
+    "act": "Inspect now, and be ready to stop.",
+}
 PARTS = {"inner": "inner race", "outer": "outer race", "ball": "ball or roller", "cage": "cage"}
 G_PER_UNIT = {"g": 1.0, "m/s2": 1 / g}
 BLOCK_SAMPLES = 1 << 20
@@ -71,7 +79,7 @@ class Severity:
         """The velocity's zone, from ``"A"`` (as new) to ``"D"`` (damaging). None without units."""
         if self.velocity_mm_s is None:
             return None
-        return "ABCD"[np.searchsorted(MACHINE_CLASSES[self.machine_class], self.velocity_mm_s)]
+        return "ABCD"[bisect_left(MACHINE_CLASSES[self.machine_class], self.velocity_mm_s)]
 
     @property
     def level(self) -> float:

@@ -1,0 +1,13 @@
+from ._baseline import Baseline as Baseline
+from ._baseline import Finding as Finding
+from ._condition import Condition as Condition
+from ._follow import follow_point as follow_point
+from ._growth import Growth as Growth
+from ._growth import estimate_growth as estimate_growth
+from ._health import HealthMonitor as HealthMonitor
+from ._indicators import Indicators as Indicators
+from ._indicators import Snapshot as Snapshot
+from ._indicators import take_snapshot as take_snapshot
+from ._sources import find_sources as find_sources
+from ._trend import Step as Step
+from ._trend import Trend as Trend

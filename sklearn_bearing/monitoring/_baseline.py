@@ -1,0 +1,216 @@
+"""A channel's healthy past in one condition, and how far a recording has left it."""
+
+import statistics
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing.monitoring._condition import Condition
+from sklearn_bearing.monitoring._levels import (
+    BANDS,
+    BROAD,
+    KURTOSIS,
+    LINE_NAMES,
+    LINES,
+    LOW,
+    N_BANDS,
+    N_LEVELS,
+    OVERALL,
+    TOP_SHARE,
+    VELOCITY,
+)
+from sklearn_bearing.novelty import SpectrumNovelty
+
+ALARMS = ("watch", "plan", "act")
+# The cage's lines lie where the envelope is noisiest, and the shaft's are no bearing's.
+CAGE_LINES = LINES.start + LINE_NAMES.index("cage")
+FAULT_LINES = slice(LINES.start, CAGE_LINES)
+# The alarm that a rise gives, if it passes both so many dB and so many of the baseline's
+# standard deviations.
+RULES = (
+    ("watch", BANDS, 2, 6),
+    ("watch", KURTOSIS, 2, 6),
+    ("watch", FAULT_LINES, 2.5, 4),
+    ("watch", CAGE_LINES, 5, 4),
+    ("watch", OVERALL, 3, 3),
+    ("watch", VELOCITY, 6, 4),
+    ("plan", FAULT_LINES, 14, 8),
+    ("plan", OVERALL, 4, 3),
+    ("plan", VELOCITY, 10, 5),
+    ("act", BROAD, 6, 2.5),
+    ("act", LOW, 10, 3),
+    ("act", OVERALL, 20, 3),
+    ("act", VELOCITY, 20, 6),
+)
+# So many recordings make a baseline that can vouch for a later one.
+FEWEST_RECORDINGS = 5
+MOST_RECORDINGS = 500
+STANDSTILL_DB = 12.0
+# A part is named when its lines have risen this much more than any other source's.
+LEAD_DB = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """How one channel of one recording compares with its baseline.
+
+    Attributes
+    ----------
+    shares : tuple of three floats
+        The worst rise as a share of its limit for ``"watch"``, ``"plan"`` and ``"act"``.
+    rise_db : float
+        The overall level over the baseline's.
+    headroom_db : float
+        How much further a level must rise for ``"act"``.
+    cause : int
+        The column of the levels that gives the status.
+    cause_db : float
+        That column's rise.
+    fault : str or None
+        The part whose lines have clearly risen.
+    is_firm : bool
+        Whether the baseline is of this very condition, and holds enough recordings to call the
+        machine sound. Otherwise only a gross rise shows.
+    is_standstill : bool
+        Whether the level is too far under the baseline for the machine to be running.
+
+    Examples
+    --------
+    >>> from sklearn_bearing.monitoring import Finding
+    >>> Finding(shares=(2.0, 1.1, 0.4), is_firm=True).status
+    'plan'
+    """
+
+    shares: tuple[float, ...] = (0.0, 0.0, 0.0)
+    rise_db: float = 0.0
+    headroom_db: float = np.inf
+    cause: int = OVERALL
+    cause_db: float = 0.0
+    fault: str | None = None
+    is_firm: bool = False
+    is_standstill: bool = False
+
+    @property
+    def status(self) -> str:
+        """The highest alarm whose limit is passed; else ``"ok"``, or ``"learning"``."""
+        for alarm, reached in zip(ALARMS[::-1], self.shares[::-1], strict=True):
+            if reached > 1:
+                return alarm
+        return "ok" if self.is_firm else "learning"
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """What one channel was like in one condition, while the machine was sound.
+
+    Parameters
+    ----------
+    condition : Condition
+        Where it applies.
+    detector : SpectrumNovelty
+        Fitted on the levels of the healthy recordings.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_bearing.monitoring import HealthMonitor
+    >>> X = np.random.default_rng(0).normal(size=(20, 2048))
+    >>> [baseline] = HealthMonitor().fit(X).baselines_
+    >>> baseline.n_recordings
+    20
+    """
+
+    condition: Condition
+    detector: SpectrumNovelty
+
+    @classmethod
+    def learn(cls, condition: Condition, levels: Sequence[Array]) -> Self:
+        """Fit a baseline for `condition` on the `levels` of each healthy recording."""
+        thinned = np.array(levels[:: 1 + (len(levels) - 1) // MOST_RECORDINGS])
+        detector = SpectrumNovelty(n_bands=N_BANDS, between=(0, TOP_SHARE))
+        return cls(condition, detector.fit_profiles(thinned[:, np.newaxis]))
+
+    @property
+    def n_recordings(self) -> int:
+        """How many recordings it rests on."""
+        return len(self.detector.profiles_)
+
+    @cached_property
+    def limits(self) -> Array:
+        """The rise in dB of each level that gives each alarm, of shape (3, n_levels)."""
+        return _limits(self.n_recordings, self.detector.spread_[0])
+
+    def compare(self, condition: Condition, levels: Array, sensitivity: float = 1.0) -> Finding:
+        """Compare a recording's `levels`, taken in `condition`, at the monitor's `sensitivity`."""
+        is_own = self.condition.matches(condition)
+        rises = levels - self.detector.center_[0]
+        # The middle one of the bands' rises moves only once most of the spectrum has.
+        rises[BROAD] = statistics.median(rises[BANDS].tolist())
+        if is_own:
+            limits = self.limits / sensitivity
+            still_db = STANDSTILL_DB * youth(self.n_recordings) ** 0.5
+        else:
+            limits = _LIMITS_ELSEWHERE / sensitivity + self.condition.allowance_db(condition)
+            still_db = 2 * STANDSTILL_DB + condition.allowance_db(self.condition)
+        # A resonance that moves lifts one band as it lowers another, whereas damage only adds.
+        growth = rises.copy()
+        growth[BANDS] += min(rises[BANDS].min(), 0)
+
+        shares = growth / limits
+        worst = shares.max(axis=1).tolist()
+        alarm = max((row for row, share in enumerate(worst) if share > 1), default=0)
+        cause = int(shares[alarm].argmax())
+        return Finding(
+            shares=tuple(worst),
+            rise_db=float(rises[OVERALL]),
+            headroom_db=float((limits[-1] - growth).min()),
+            cause=cause,
+            cause_db=float(rises[cause]),
+            fault=_leading_part(rises[LINES].tolist()) if is_own else None,
+            is_firm=is_own and self.n_recordings >= FEWEST_RECORDINGS,
+            is_standstill=bool(-rises[OVERALL] > still_db),
+        )
+
+
+def compare_with_nearest(
+    baselines: Iterable[Baseline], condition: Condition, levels: Array, sensitivity: float
+) -> Finding:
+    """Compare levels with their condition's baseline, or else with that of the nearest one."""
+    others = []
+    for baseline in baselines:
+        if baseline.condition.matches(condition):
+            return baseline.compare(condition, levels, sensitivity)
+        if baseline.condition.is_comparable(condition):
+            others.append(baseline)
+    if not others:
+        return Finding()
+    nearest = min(others, key=lambda baseline: baseline.condition.distance_db(condition))
+    return nearest.compare(condition, levels, sensitivity)
+
+
+def youth(n_recordings: int) -> float:
+    """Return how much wider the limits of a young baseline are: it may be of a cold machine."""
+    return 1 + 6 / (n_recordings + 1)
+
+
+def _limits(n_recordings: int, spread: Array) -> Array:
+    limits = np.full((len(ALARMS), N_LEVELS), np.inf)
+    for alarm, columns, db, deviations in RULES:
+        least = db * youth(n_recordings)
+        limits[ALARMS.index(alarm), columns] = np.maximum(least, deviations * spread[columns])
+    return limits
+
+
+def _leading_part(rises: list[float]) -> str | None:
+    (second, _), (first, name) = sorted(zip(rises, LINE_NAMES, strict=True))[-2:]
+    return name if first - max(second, 0) > LEAD_DB and name != "shaft" else None
+
+
+# In another condition the spectrum has another shape, so only its broad levels can be compared.
+_LIMITS_ELSEWHERE = np.where(
+    np.isin(np.arange(N_LEVELS), [OVERALL, LOW, BROAD]), _limits(1, np.zeros(N_LEVELS)), np.inf
+)

@@ -1,0 +1,221 @@
+"""What the ``monitor`` command does."""
+
+import contextlib
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any
+
+from joblib import Parallel, delayed
+
+from sklearn_bearing._utils.files import PathLike
+from sklearn_bearing.diagnosis import check_machine_class, diagnose
+from sklearn_bearing.geometry import Bearing, as_bearing
+from sklearn_bearing.monitoring import find_sources, follow_point
+from sklearn_bearing.monitoring._life import N_VERDICTS
+from sklearn_bearing.workflows._batch import FILE_ERRORS
+from sklearn_bearing.workflows._monitor_entries import Entry, list_entries, measure_entry
+from sklearn_bearing.workflows._monitor_example import write_example_plant
+from sklearn_bearing.workflows._monitor_history import (
+    History,
+    Point,
+    Record,
+    open_history,
+    to_snapshots,
+)
+from sklearn_bearing.workflows._monitor_marks import Baselines, Restarts, marks_of, parse_marks
+from sklearn_bearing.workflows._monitor_results import Plant, PointHealth
+
+Progress = Callable[[Sequence[Any]], Iterable[Any]]
+FILES_PER_COMMIT = 50
+SAMPLES_SHOWN = 1 << 17
+
+
+def monitor(
+    data: PathLike | None = None,
+    *,
+    history: PathLike | None = None,
+    rpm: float | None = None,
+    bearing: Bearing | str | None = None,
+    machine_class: str | None = None,
+    baseline: Baselines = None,
+    restart: Restarts = None,
+    sensitivity: float = 1.0,
+    n_details: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress = iter,
+    **reading: Any,
+) -> Plant:
+    """Give each measuring point of a plant a status, from its own past, and rank them.
+
+    A file that cannot be used does not stop the others.
+
+    Parameters
+    ----------
+    data : path, optional
+        A manifest, a folder that holds ``manifest.csv``, or a folder of files with times in their
+        names. With neither this nor `history`, a simulated plant.
+    history : path, optional
+        A SQLite file that keeps each recording's indicators. Only new files are read, and old
+        ones may be deleted. The result covers every point in it.
+    rpm : float, optional
+        The shaft's speed, for files that a manifest gives none.
+    bearing : Bearing or str, optional
+        Likewise the bearing, or its designation.
+    machine_class : str, optional
+        Likewise the class, as for :func:`~sklearn_bearing.diagnosis.assess_severity`.
+    baseline : tuple of two times, or dict, optional
+        The first and last time at which the plant was sound, as datetimes, dates or ISO text. A
+        dict gives them by machine, point or ``"machine/point"``. A history remembers them, until
+        a dict gives None.
+    restart : time, list of times, or dict, optional
+        Repairs, after which a point learns a new baseline. A dict is as for `baseline`.
+    sensitivity : float, default=1
+        Divides every limit in dB.
+    n_details : int, default=0
+        For so many of the worst points, read the last recording again, for a report to draw.
+    n_jobs : int, optional
+        Files to read at once, through joblib.
+    progress : callable, default=iter
+        Wraps each list of files to read, as ``tqdm`` does.
+    **reading
+        Arguments of :func:`~sklearn_bearing.io.read_recording`, such as ``fs`` and ``units``.
+
+    Returns
+    -------
+    Plant
+        A list of `PointHealth`, worst first, with the files' ``errors``.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from sklearn_bearing.workflows import monitor, write_example_plant
+    >>> worst = monitor(write_example_plant(tempfile.mkdtemp(), n_days=20))[0]
+    >>> worst.machine, worst.point, worst.status, worst.fault
+    ('Pump 1', 'drive end', 'act', 'outer')
+    """
+    settings = {
+        "rpm": rpm,
+        "bearing": None if bearing is None else as_bearing(bearing),
+        "machine_class": check_machine_class(machine_class),
+    }
+    marks = parse_marks(baseline, restart)
+    is_simulated = data is None and history is None
+    if data is None and history is not None and not Path(history).exists():
+        raise FileNotFoundError(f"{history}: there is no such history, and no data to start one.")
+
+    with contextlib.ExitStack() as stack:
+        if is_simulated:
+            data = write_example_plant(stack.enter_context(tempfile.TemporaryDirectory()))
+        listed = [] if data is None else list_entries(data, settings, reading)
+        entries = {entry.source: entry for entry in listed}
+        store = stack.enter_context(open_history(history))
+
+        new = [entries[source] for source in _unread(entries, store)]
+        errors = _store_new(store, _measure(new, False, n_jobs, progress), history is not None)
+        if not store.points():
+            raise ValueError(errors[0] if errors else f"{data or history} holds no recording.")
+        marks.apply(store)
+        firsts = [entries[source] for source in _lacking_verdicts(store) if source in entries]
+        for batch in _measure(firsts, True, n_jobs, progress):
+            store.add_verdicts(_records_of(batch))
+
+        points = list(_follow_points(store, sensitivity, errors))
+        plant = Plant(points, errors, len(new), is_simulated)
+        for health in plant[:n_details]:
+            _add_details(health, store, entries)
+    return plant
+
+
+def _unread(entries: dict[str, Entry], store: History) -> list[str]:
+    known = store.sources()
+    return [source for source in entries if source not in known]
+
+
+def _measure(
+    entries: list[Entry], with_verdict: bool, n_jobs: int | None, progress: Progress
+) -> Iterator[list[list[Record] | str]]:
+    """Yield the files' rows or errors, a batch at a time, so that a kill loses little work."""
+    jobs = (delayed(measure_entry)(entry, with_verdict) for entry in progress(entries))
+    results = Parallel(n_jobs, return_as="generator")(jobs) if entries else iter([])
+    while batch := list(islice(results, FILES_PER_COMMIT)):
+        yield batch
+
+
+def _records_of(batch: list[list[Record] | str]) -> list[Record]:
+    return [record for result in batch if not isinstance(result, str) for record in result]
+
+
+def _store_new(
+    store: History, batches: Iterable[list[list[Record] | str]], needs_times: bool
+) -> list[str]:
+    """Store what was read, and return the errors."""
+    errors: list[str] = []
+    for batch in batches:
+        records = _records_of(batch)
+        errors += [result for result in batch if isinstance(result, str)]
+        errors += [_lacks_time(record) for record in records if needs_times and not record.time]
+        store.add(record for record in records if record.time or not needs_times)
+    return errors
+
+
+def _lacks_time(record: Record) -> str:
+    return (
+        f"{record.file}: has no time, which a history needs. Put it in the file's name, or in "
+        "a manifest's column time."
+    )
+
+
+def _lacking_verdicts(store: History) -> list[str]:
+    """List the sources among each bearing's first recordings that have not been diagnosed."""
+    marks = store.marks()
+    return list(
+        {
+            record.source: None
+            for point in store.points()
+            for since in ["", *(time.isoformat() for time in marks_of(point, marks)["restarts"])]
+            for record in store.first_records(point, since, N_VERDICTS)
+            if not record.has_verdict
+        }
+    )
+
+
+def _follow_points(store: History, sensitivity: float, errors: list[str]) -> Iterator[PointHealth]:
+    marks = store.marks()
+    for machine, points in groupby(store.points(), lambda point: point.machine):
+        healths = {}
+        for point in points:
+            records = store.records(point)
+            # Recordings without a time are taken as listed, unless others have one.
+            if records[-1].time:
+                errors += [_lacks_time(record) for record in records if not record.time]
+                records = [record for record in records if record.time]
+            snapshots = to_snapshots(records)
+            trend = follow_point(snapshots, **marks_of(point, marks), sensitivity=sensitivity)
+            healths[point.point] = PointHealth(
+                machine or None, point.point, trend, records[-1].bearing
+            )
+        trends = {name: health.trend for name, health in healths.items()}
+        for name, source in find_sources(trends).items() if machine else ():
+            healths[name].source = source
+        yield from healths.values()
+
+
+def _add_details(health: PointHealth, store: History, entries: dict[str, Entry]) -> None:
+    """Read a point's last usable recording again, and diagnose it, as far as that can be done."""
+    if health.latest is None:
+        return
+    point, condition = Point(health.machine or "", health.point), health.latest.condition
+    rows = [row for row in store.records(point) if row.file == health.trend.judged[-1].name]
+    row = next((row for row in rows[::-1] if row.channel == condition.channel), rows[-1])
+    if row.source not in entries:
+        return
+    with contextlib.suppress(*FILE_ERRORS):
+        whole = entries[row.source].read()[point]
+        channel = whole.select(condition.channel if len(whole.channels) > 1 else 0)
+        start = channel.signal[:, :SAMPLES_SHOWN].copy()
+        health.recording = replace(channel, signal=start, tachometer=None)
+        bearing = entries[row.source].bearing
+        health.diagnosis = diagnose(channel.signal, channel.fs, condition.rpm, bearing)

@@ -1,0 +1,68 @@
+"""A simulated plant, as files with their manifest."""
+
+import csv
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from sklearn_bearing._utils.files import PathLike
+from sklearn_bearing.datasets import make_run_to_failure
+
+# Each point's bearing, speed and fate. A machine's second point feels its first.
+MACHINES = {
+    "Pump 1": ("6205", 1780, {"fault": "outer", "onset": 0.5}),
+    "Fan 2": ("6203", 1480, {"fault": "inner", "onset": 0.6, "final_severity": 2.5}),
+    "Conveyor 3": ("6205", 1170, {"fault": "normal"}),
+}
+FELT_SHARE = 0.12
+
+
+def write_example_plant(folder: PathLike, *, n_days: int = 60) -> Path:
+    """Write a simulated plant's daily recordings, to try `monitor` on.
+
+    Of its three machines, a pump's outer race fails, a fan's inner race has begun to, and a
+    conveyor stays sound. Each is measured at both ends.
+
+    Parameters
+    ----------
+    folder : path
+        A folder to make, or an empty one.
+    n_days : int, default=60
+        Recordings per point.
+
+    Returns
+    -------
+    Path
+        The manifest.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from sklearn_bearing.workflows import write_example_plant
+    >>> write_example_plant(tempfile.mkdtemp(), n_days=2).read_text().splitlines()[:2]
+    ['file,machine,point,time,bearing,rpm,fs,units',
+     '0-0-2025-01-01.npy,Pump 1,drive end,2025-01-01 08:00:00,6205,1780,12000.0,g']
+    """
+    home = Path(folder)
+    home.mkdir(parents=True, exist_ok=True)
+    if any(home.iterdir()):
+        raise FileExistsError(f"{folder} is not empty.")
+    rows = [["file", "machine", "point", "time", "bearing", "rpm", "fs", "units"]]
+    for number, (machine, (bearing, rpm, fate)) in enumerate(MACHINES.items()):
+        common = {"n_recordings": n_days, "bearing": bearing, "rpm": rpm, "machine": number}
+        near = make_run_to_failure(**common, **fate, random_state=number)
+        far = make_run_to_failure(**common, fault="normal", random_state=len(MACHINES) + number)
+        for source, other in zip(near, far, strict=True):
+            felt = replace(other, signal=other.signal + FELT_SHARE * source.signal)
+            for end, (point, recording) in enumerate(
+                {"drive end": source, "far end": felt}.items()
+            ):
+                file = f"{number}-{end}-{recording.time:%Y-%m-%d}.npy"
+                np.save(home / file, recording.signal)
+                cells = [file, machine, point, recording.time, bearing, rpm, recording.fs, "g"]
+                rows.append(list(map(str, cells)))
+    manifest = home / "manifest.csv"
+    with manifest.open("w", newline="") as table:
+        csv.writer(table).writerows(rows)
+    return manifest
