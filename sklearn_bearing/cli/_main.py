@@ -1,5 +1,7 @@
 """The entry point. Its imports stay light, so that ``--help`` answers at once."""
 
+import atexit
+import gc
 import sys
 import warnings
 from typing import Any
@@ -66,3 +68,12 @@ def main() -> None:
     With labelled recordings, evaluate a model, train it, and predict on new files. With none,
     diagnose from the bearing's geometry.
     """
+
+
+def run() -> None:
+    """Run the command as a process of its own."""
+    # Imports make a million objects that live to the end. Searching them for garbage, on the
+    # way and at exit, would take a third of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    main(prog_name="sklearn-bearing")
