@@ -1,10 +1,12 @@
 from .augmentation import NoiseAugmenter as NoiseAugmenter
 from .augmentation import RandomApply as RandomApply
+from .augmentation import RippleAugmenter as RippleAugmenter
 from .augmentation import SpeedAugmenter as SpeedAugmenter
 from .augmentation import WhiteNoiseAugmenter as WhiteNoiseAugmenter
 from .classifiers import BandNetClassifier as BandNetClassifier
 from .classifiers import CNN2DClassifier as CNN2DClassifier
 from .classifiers import CNNCClassifier as CNNCClassifier
+from .classifiers import CombNetClassifier as CombNetClassifier
 from .classifiers import DWMFCNNClassifier as DWMFCNNClassifier
 from .classifiers import EnvelopeClassifier as EnvelopeClassifier
 from .classifiers import FPWMClassifier as FPWMClassifier
@@ -12,6 +14,7 @@ from .classifiers import MCCNNClassifier as MCCNNClassifier
 from .classifiers import OpenSetClassifier as OpenSetClassifier
 from .classifiers import RAMLSTMClassifier as RAMLSTMClassifier
 from .classifiers import SVMClassifier as SVMClassifier
+from .classifiers import TemplateClassifier as TemplateClassifier
 from .classifiers import TorchClassifier as TorchClassifier
 from .classifiers import VMDSVMClassifier as VMDSVMClassifier
 from .classifiers import WDCNNClassifier as WDCNNClassifier
