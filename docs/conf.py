@@ -1,10 +1,14 @@
 """Sphinx settings, and the API page, which lists each package's public names."""
 
 import importlib
+import inspect
 import pkgutil
 from pathlib import Path
 
+from numpydoc.docscrape import NumpyDocString
+
 import sklearn_bearing
+from sklearn_bearing.classifiers import NetworkClassifier
 
 project = "sklearn-bearing"
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
@@ -35,6 +39,30 @@ def write_package_page(package):
 def generated_by_scikit_learn(cls):
     routing = [name for name in dir(cls) if name.startswith("set_") and name.endswith("_request")]
     return [*routing, "get_metadata_routing", "set_output", "score"]
+
+
+def add_training_parameters(app, what, name, documented, options, lines):
+    """Put on a network's page the parameters that it takes from its base."""
+    is_network = what == "class" and issubclass(documented, NetworkClassifier)
+    if not is_network or documented is NetworkClassifier:
+        return
+    shown = {each.name for each in NumpyDocString("\n".join(lines))["Parameters"]}
+    defaults = inspect.signature(documented).parameters
+    lines += ["", "Other Parameters", "----------------"]
+    for base in documented.__mro__[1 : documented.__mro__.index(NetworkClassifier) + 1]:
+        for each in NumpyDocString(inspect.cleandoc(base.__doc__))["Parameters"]:
+            if each.name not in shown and each.name in defaults:
+                shown.add(each.name)
+                kind = each.type.partition(", default")[0]
+                lines.append(f"{each.name} : {kind}, default={defaults[each.name].default!r}")
+                lines += [f"    {line}" for line in each.desc]
+    lines.append("")
+
+
+def setup(app):
+    app.connect(
+        "autodoc-process-docstring", add_training_parameters, priority=400
+    )  # before napoleon
 
 
 for module in pkgutil.iter_modules(sklearn_bearing.__path__):

@@ -1,3 +1,4 @@
+from .adaptation import DomainAdapter as DomainAdapter
 from .augmentation import NoiseAugmenter as NoiseAugmenter
 from .augmentation import RandomApply as RandomApply
 from .augmentation import RippleAugmenter as RippleAugmenter
@@ -37,4 +38,5 @@ from .model_selection import DomainPairs as DomainPairs
 from .model_selection import LeaveOneBearingOut as LeaveOneBearingOut
 from .model_selection import LeaveOneClassOut as LeaveOneClassOut
 from .model_selection import LeaveOneLoadOut as LeaveOneLoadOut
+from .monitoring import HealthMonitor as HealthMonitor
 from .novelty import SpectrumNovelty as SpectrumNovelty

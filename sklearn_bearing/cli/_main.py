@@ -11,6 +11,7 @@ import click
 from sklearn_bearing.cli._diagnose import diagnose
 from sklearn_bearing.cli._evaluate import evaluate
 from sklearn_bearing.cli._info import info
+from sklearn_bearing.cli._monitor import monitor
 from sklearn_bearing.cli._output import MISTAKE, complain
 from sklearn_bearing.cli._predict import predict
 from sklearn_bearing.cli._train import train
@@ -58,15 +59,15 @@ def _cause(error: Exception) -> str:
 @click.group(
     "sklearn-bearing",
     cls=Program,
-    commands=[info, diagnose, evaluate, tune, train, predict],
+    commands=[info, diagnose, monitor, evaluate, tune, train, predict],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="sklearn-bearing")
 def main() -> None:
     """Diagnose rolling-bearing faults from vibration.
 
-    With labelled recordings, evaluate a model, train it, and predict on new files. With none,
-    diagnose from the bearing's geometry.
+    Diagnose one recording from its speed and bearing, or monitor a plant over time. With
+    labelled recordings, evaluate a model, train it, and predict on new files.
     """
 
 

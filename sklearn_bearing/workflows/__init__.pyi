@@ -6,6 +6,10 @@ from ._evaluate import evaluate_recipes as evaluate_recipes
 from ._info import ChannelInfo as ChannelInfo
 from ._info import FileInfo as FileInfo
 from ._info import describe_files as describe_files
+from ._monitor import monitor as monitor
+from ._monitor_example import write_example_plant as write_example_plant
+from ._monitor_results import Plant as Plant
+from ._monitor_results import PointHealth as PointHealth
 from ._predict import Prediction as Prediction
 from ._predict import predict as predict
 from ._predict import predict_recording as predict_recording
