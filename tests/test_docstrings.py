@@ -33,7 +33,7 @@ def arguments(function):
 
 
 def is_ours(each):
-    return getattr(each, "__module__", "").startswith("sklearn_bearing")
+    return str(getattr(each, "__module__", None)).startswith("sklearn_bearing")
 
 
 @pytest.mark.parametrize(
