@@ -12,7 +12,7 @@ from sklearn_bearing.diagnosis import Severity, assess_severity, diagnose
 from sklearn_bearing.geometry import Bearing, as_bearing
 from sklearn_bearing.io import Recording, sensor_faults, unit_quantity
 from sklearn_bearing.monitoring._condition import Condition, as_load
-from sklearn_bearing.monitoring._levels import measure_levels
+from sklearn_bearing.monitoring._levels import N_FINE, SPECTRUM, band_centres, measure_levels
 from sklearn_bearing.spectral import track_shaft
 
 COMMON_UNITS = {"acceleration": "g", "velocity": "mm/s", "voltage": "V"}
@@ -40,6 +40,11 @@ class Indicators:
     levels: Array
     severity: Severity
     flaw: str | None
+
+    @property
+    def spectrum(self) -> tuple[Array, Array]:
+        """The middle in Hz and the level in dB of each of the 56 finer bands."""
+        return band_centres(self.condition.fs or 1, N_FINE), self.levels[SPECTRUM]
 
     def to_list(self) -> list[Any]:
         """Return the fields in the types that JSON holds."""

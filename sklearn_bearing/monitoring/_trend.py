@@ -107,6 +107,11 @@ class Trend:
         return self.judged[-(n_alarms + TO_RISE - 1) :] if n_alarms else []
 
     @property
+    def alarm_since(self) -> datetime | None:
+        """When the alarm that stands began, at whatever status; None without one."""
+        return next((step.time for step in self.episode if step.status in ALARMS), None)
+
+    @property
     def fault(self) -> str | None:
         """The failing part, where it shows: ``"inner"``, ``"outer"``, ``"ball"`` or ``"cage"``."""
         named = Counter(step.finding.fault for step in self.episode if step.finding.fault)

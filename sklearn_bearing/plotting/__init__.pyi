@@ -10,3 +10,6 @@ from ._importance import FrequencyImportanceDisplay as FrequencyImportanceDispla
 from ._modes import ModesDisplay as ModesDisplay
 from ._noise_curve import NoiseCurveDisplay as NoiseCurveDisplay
 from ._speed import SpeedDisplay as SpeedDisplay
+from ._trend import TrendDisplay as TrendDisplay
+from ._trend import WaterfallDisplay as WaterfallDisplay
+from ._vibration import VibrationDisplay as VibrationDisplay

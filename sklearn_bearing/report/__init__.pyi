@@ -1,2 +1,3 @@
 from ._diagnosis import write_diagnosis_report as write_diagnosis_report
 from ._evaluation import write_evaluation_report as write_evaluation_report
+from ._monitoring import write_monitoring_report as write_monitoring_report

@@ -109,6 +109,7 @@ class PointHealth:
             "status": self.status,
             "since": iso_time(self.since),
             "fault": self.fault,
+            "alarm_since": iso_time(self.trend.alarm_since),
             "source": self.source,
             "reason": self.reason,
             "action": self.action,
