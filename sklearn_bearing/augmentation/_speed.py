@@ -9,7 +9,6 @@ from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.params import Interval
 from sklearn_bearing._utils.random import Seed
 from sklearn_bearing.augmentation._base import Augmenter
-from sklearn_bearing.augmentation._speed_kernel import replay
 
 
 class SpeedAugmenter(Augmenter):
@@ -55,4 +54,7 @@ class SpeedAugmenter(Augmenter):
         self.random_state = random_state
 
     def _change(self, X: Array, rng: np.random.Generator) -> Array:
+        # Here, since numba takes a quarter of a second to import and prediction never needs it.
+        from sklearn_bearing.augmentation._speed_kernel import replay
+
         return replay(X, 1 + rng.uniform(-self.max_change, self.max_change, size=len(X)))

@@ -84,6 +84,8 @@ def _steps(name: str) -> list[Any]:
             return [classifiers.CombNetClassifier()]
         case "templates":
             return [classifiers.TemplateClassifier()]
+        case "envelope":
+            return [classifiers.EnvelopeClassifier()]
         case "bandnet":
             return [classifiers.BandNetClassifier()]
         case "vmd-ad-dwmfcnn":

@@ -25,6 +25,7 @@ _PARTICULAR: dict[str, dict[str, BaseDistribution]] = {
     "combnet": {**_BANDS},
     "bandnet": {**_BANDS},
     "templates": {"classifier__n_templates": IntDistribution(1, 16)},
+    "envelope": {"classifier__C": FloatDistribution(0.01, 100, log=True)},
     "vmd-ad-dwmfcnn": {"classifier__row_length": CategoricalDistribution([4, 8, 16])},
     "fpwm": {
         "classifier__alpha": FloatDistribution(2, 9),
