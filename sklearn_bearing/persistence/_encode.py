@@ -66,24 +66,26 @@ class Encoder:
         return {"array": member}
 
     def _instance(self, name: str, value: Any) -> dict[str, Any]:
-        if isinstance(value, BaseEstimator):
-            params = value.get_params(deep=False)
-        else:
-            params = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        if not isinstance(value, BaseEstimator):
+            fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+            return {"class": name, "params": self._each(fields, value), "state": {}}
+        params = value.get_params(deep=False)
         if params.get("device") is not None:
             params["device"] = str(params["device"])
         parts = {"params": params, "state": _fitted_state(value, params)}
         if hasattr(type(value), "get_weights") and _is_fitted(value):
             parts["weights"] = value.get_weights()
         node: dict[str, Any] = {"class": name}
-        owner = type(value).__name__
-        for part, items in parts.items():
-            node[part] = {key: self.encode(item, f"{owner}.{key}") for key, item in items.items()}
+        node |= {part: self._each(items, value) for part, items in parts.items()}
         if "_metadata_request" in vars(value):
             node["requests"] = _requests(value)
         if output := vars(value).get("_sklearn_output_config"):
-            node["output"] = self.encode(output, f"{owner}'s output")
+            node["output"] = self.encode(output, f"{name}'s output")
         return node
+
+    def _each(self, items: dict[str, Any], owner: Any) -> dict[str, Any]:
+        prefix = type(owner).__name__
+        return {key: self.encode(item, f"{prefix}.{key}") for key, item in items.items()}
 
 
 def _fitted_state(value: Any, params: dict[str, Any]) -> dict[str, Any]:
