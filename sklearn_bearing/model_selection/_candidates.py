@@ -27,18 +27,17 @@ class Candidate:
     @property
     def adapts(self) -> bool:
         """Whether the classifier learns from unlabelled target windows."""
-        return any(has_fit_parameter(part, "X_target") for part in self._parts())
+        return any(
+            has_fit_parameter(part, "X_target") for part in nested_estimators(self.classifier)
+        )
 
     @property
     def augments(self) -> bool:
         """Whether the classifier trains on augmented windows."""
         return any(
             isinstance(part, Augmenter) or getattr(part, "augment", None) is not None
-            for part in self._parts()
+            for part in nested_estimators(self.classifier)
         )
-
-    def _parts(self) -> list[BaseEstimator]:
-        return list(nested_estimators(self.classifier))
 
 
 def fill_machine(model: BaseEstimator, windows: Any) -> BaseEstimator:
@@ -109,6 +108,20 @@ def describe_training(candidates: Mapping[str, Candidate], noisy: bool, adapt: b
         adapted = [name for name, each in candidates.items() if each.adapts]
         notes.append(_who("Adapted to the target", adapted, candidates))
     return notes
+
+
+def describe_refusal(candidates: Mapping[str, Candidate], is_measured: bool) -> list[str]:
+    """Name the models that refuse nothing, where a reader would think that they might."""
+    names = [
+        str(name)
+        for name, each in candidates.items()
+        if each.judge is None
+        and (is_measured or any(hasattr(x, "judge") for x in nested_estimators(each.classifier)))
+    ]
+    note = (
+        f"{', '.join(names)} cannot refuse a recording: that takes an OpenSetClassifier outermost."
+    )
+    return [note] if names else []
 
 
 def _who(treatment: str, treated: list[str], everyone: Mapping[str, Any]) -> str:

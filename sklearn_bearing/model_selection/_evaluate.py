@@ -9,7 +9,11 @@ from sklearn.base import BaseEstimator
 from tqdm import tqdm
 
 from sklearn_bearing._utils.params import Interval, validate_params
-from sklearn_bearing.model_selection._candidates import describe_training, make_candidates
+from sklearn_bearing.model_selection._candidates import (
+    describe_refusal,
+    describe_training,
+    make_candidates,
+)
 from sklearn_bearing.model_selection._folds import make_split
 from sklearn_bearing.model_selection._precompute import Stage, StageCache, split_pipeline
 from sklearn_bearing.model_selection._result import Evaluation
@@ -71,8 +75,9 @@ def evaluate(
         and :class:`LeaveOneClassOut` repeats its folds for each fault class.
     snr_db : float or list of float, default=()
         Levels of noise, added to test windows only. Clean windows are always scored.
-    noise : str, list of str or array-like, default="white"
-        The `kind` of :func:`~sklearn_bearing.augmentation.add_noise`: a name, or recorded noise.
+    noise : str, list of str, Recording, Windows or array-like, default="white"
+        A `kind` of :func:`~sklearn_bearing.augmentation.add_noise`, or noise of your own. A
+        Recording is resampled; anything else must be at the windows' rate.
     noise_reference : {"window", "set"}, default="window"
         Scale the noise to each window's own power, or give the whole set one level.
     adapt : bool, default=False
@@ -131,4 +136,5 @@ def evaluate(
                 tables.add(name, run.fold, run.seed - seed, outcome)
                 bar.update()
             del stage  # lets the cache free it before the next model's is computed
-    return tables.finish(describe_training(candidates, noisy, adapt))
+    notes = describe_training(candidates, noisy, adapt)
+    return tables.finish(notes + describe_refusal(candidates, split.leaves_classes_out))

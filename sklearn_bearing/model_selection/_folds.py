@@ -60,6 +60,11 @@ class Split:
     notes: list[str]
     normal: list[Any]
 
+    @property
+    def leaves_classes_out(self) -> bool:
+        """Whether the folds test on a class that they do not train on."""
+        return self.folds[0].left_out is not None
+
 
 def make_split(windows: Any, hold_out: str | None, cv: Any) -> Split:
     """Build, check and grade the folds that `hold_out` and `cv` describe."""

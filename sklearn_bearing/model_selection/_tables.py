@@ -30,7 +30,7 @@ class Tables:
         if outcome.estimator is not None:
             self._estimators[model] = outcome.estimator
         self._notes += outcome.notes
-        leaves_out = fold.left_out is not None
+        leaves_out = self._split.leaves_classes_out
         for level, answers in outcome.answers.items():
             key = {"model": model, "fold": fold.name, "repeat": repeat, "snr_db": level}
             label_scores = self._add_windows(key, fold, answers)

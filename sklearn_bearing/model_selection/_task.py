@@ -13,6 +13,7 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.params import Interval, StrOptions
 from sklearn_bearing.augmentation import add_noise
+from sklearn_bearing.model_selection._noise import check_noise
 
 SHARED_CONSTRAINTS = {
     "hold_out": [str, None],
@@ -81,8 +82,9 @@ def make_task(
     if not (asked > -np.inf).all():
         raise ValueError(f"snr_db must be numbers of dB, not {snr_db}.")
     levels = tuple(sorted({np.inf, *asked.tolist()}, reverse=True))
-    add_noise(X[:1], 0, 0, kind=noise)  # a wrong kind must not surface only after a long fit
-    if len(levels) == 1 and not (isinstance(noise, str) and noise == "white"):
+    if len(levels) > 1:
+        noise = check_noise(noise, windows)
+    elif not (isinstance(noise, str) and noise == "white"):
         raise ValueError("A kind of noise needs a level to be tested at: give snr_db (--snr).")
 
     speeds = pd.to_numeric(windows.meta.get("rpm", pd.Series([np.nan])), errors="coerce")

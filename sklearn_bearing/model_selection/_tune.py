@@ -14,7 +14,7 @@ from optuna.trial import TrialState
 from sklearn.base import BaseEstimator
 from tqdm import tqdm
 
-from sklearn_bearing._utils.params import Interval, validate_params
+from sklearn_bearing._utils.params import HasMethods, Interval, validate_params
 from sklearn_bearing.model_selection._candidates import fill_machine
 from sklearn_bearing.model_selection._folds import Split, make_split
 from sklearn_bearing.model_selection._objective import Objective
@@ -31,6 +31,7 @@ NOT_A_TEST_SCORE = (
 
 @validate_params(
     {
+        "model": [HasMethods(["fit", "get_params"])],
         "space": [Mapping],
         "n_trials": [Interval(Integral, 1, None, closed="left")],
         "timeout": [Interval(Real, 0, None, closed="right"), None],
@@ -97,7 +98,7 @@ def tune(
     space = _check_space(model, space)
     task = make_task(windows, snr_db, noise, noise_reference)
     split = make_split(windows, hold_out, cv)
-    if split.folds[0].left_out is not None:
+    if split.leaves_classes_out:
         raise ValueError("tune scores labels, and a class that is left out has no right label.")
     task = replace(task, hold_out=split.hold_out)
     model, seed = fill_machine(model, windows), first_seed(random_state)

@@ -107,7 +107,7 @@ class Workers:
 def _guess_seconds(model: BaseEstimator, stage: Stage, fold: Fold) -> float:
     """Guess a network's time, so that its first fit need not run alone to be timed."""
     settings = nested_params(model, "max_epochs").values()
-    epochs = sum(AUTO_EPOCHS if isinstance(each, str) else each for each in settings)
+    epochs = sum(each if isinstance(each, int) else AUTO_EPOCHS for each in settings)
     return epochs * len(fold.train) * math.prod(stage.X.shape[1:]) / SAMPLES_PER_SECOND
 
 

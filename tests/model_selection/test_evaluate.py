@@ -11,8 +11,10 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_s
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import StandardScaler
 
-from sklearn_bearing.denoising import ADDenoiser
+from sklearn_bearing.datasets import cut_windows
+from sklearn_bearing.decomposition import ChannelUnion
 from sklearn_bearing.features import BandPower
+from sklearn_bearing.io import Recording
 from sklearn_bearing.model_selection import (
     BlockedSplit,
     LeaveOneBearingOut,
@@ -210,6 +212,16 @@ def test_other_noise_reaches_the_test_windows(noise, windows, calls):
     assert result.noise == (noise if isinstance(noise, str) else "recorded")
 
 
+def test_a_recording_of_noise_is_brought_to_the_windows_rate(windows, calls):
+    windows.fs = 64
+    hum = Recording(np.sin(2 * np.pi * 8 * np.arange(2560) / 256), fs=256)
+    evaluate(Spy(), windows, snr_db=0, noise=hum)
+    (_, clean, _), (_, noisy, _) = calls[1:3]
+    assert set(np.abs(np.fft.rfft(noisy - clean)).argmax(axis=1)) == {8}
+    with pytest.raises(ValueError, match="fs=64"):
+        evaluate(Spy(), windows, snr_db=0, noise=cut_windows(hum, 64))
+
+
 def test_named_recipes_are_augmented_alike_in_noise_and_the_result_says_who_was(model, windows):
     result = evaluate({"named": "spectrum-lda", "own": model}, windows, snr_db=0)
     assert "augment" in result.estimators["named"].estimator_.named_steps
@@ -238,7 +250,7 @@ def test_speed_reaches_scorers_and_the_inside_of_a_search(windows, calls):
 
 def test_named_features_stay_named_and_windows_stay_arrays(windows):
     first_band = make_column_transformer(("passthrough", make_column_selector("^ch0_")))
-    steps = ADDenoiser(n_modes=2), BandPower(8), first_band, DummyClassifier()
+    steps = ChannelUnion([("raw", "passthrough")]), BandPower(8), first_band, DummyClassifier()
     pipeline = make_pipeline(*steps).set_output(transform="pandas")
     [fitted] = evaluate(pipeline, windows, snr_db=0).estimators.values()
     assert type(fitted[0].transform(windows.X[:2])) is np.ndarray

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.metrics import roc_auc_score
 
@@ -66,6 +65,7 @@ def test_a_fold_may_hold_nothing_but_the_unknown_class(model, windows):
     )
     assert result.scores["accuracy"].isna().sum() == 4
     assert result.summary().loc[0, ["accuracy", "unknown_refused"]].tolist() == [1, 0]
+    assert "LinearDiscriminantAnalysis cannot refuse" in result.notes[0]
 
 
 def test_the_healthy_label_is_found_or_named_or_missed_aloud(model, windows):
@@ -75,7 +75,7 @@ def test_the_healthy_label_is_found_or_named_or_missed_aloud(model, windows):
     assert np.isnan(result.summary()["faults_called_normal"][0])
     assert evaluate(model, windows, cv=LeaveOneClassOut(normal=0)).normal == [0]
     windows.meta["fault"] = names
-    result = evaluate(clone(model), windows, cv=LeaveOneClassOut())
+    result = evaluate(model, windows, cv=LeaveOneClassOut())
     assert result.unknown_faults()["left_out"].tolist() == [0, 2]
 
 
