@@ -77,8 +77,9 @@ def _fit(
     model = set_nested(clone(candidate.classifier), "random_state", seed)
     training = task.take(fold.train)
     X = stage.take(fold.train) if stage.steps else training.X
-    adapts = candidate.adapts and fold.target is not None
-    target = {"X_target": stage.take(fold.target)} if adapts else {}
+    target = {}
+    if candidate.adapts and fold.target is not None:
+        target["X_target"] = stage.take(fold.target)
     rest = fit_classifier(model, X, training, **target)
     if candidate.judge is None:
         return rest, stage.join(rest)

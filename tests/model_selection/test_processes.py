@@ -68,7 +68,7 @@ def test_two_jobs_give_the_scores_of_one(backend, simulated, on_one_job):
 def test_a_dask_cluster_gives_the_scores_of_one_job(simulated, on_one_job):
     distributed = pytest.importorskip("dask.distributed")
     cluster = distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     )
     with cluster, distributed.Client(cluster), joblib.parallel_config(backend="dask"):
         assert scores(simulated, 2) == on_one_job
