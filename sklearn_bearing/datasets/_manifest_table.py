@@ -46,7 +46,8 @@ def _readings(path: Path) -> Iterable[tuple[list[list[str]], str | None]]:
     data = path.read_bytes()
     if not (encoding := find_encoding(data)):
         raise ValueError("is not text. A manifest is a CSV or xlsx table that lists recordings.")
-    text = data.decode(encoding)
+    with parsing("a CSV"):
+        text = data.decode(encoding)
     for delimiter in ",;\t|":
         lines = io.StringIO(text, newline=None)
         with parsing("a CSV"):

@@ -12,6 +12,7 @@ from sklearn_bearing.datasets._manifest_times import read_times
 _TEXT = {"file", "label", "fault", "channel", "tachometer", "bearing_id", "machine", "point"}
 _TEXT_IF_KNOWN = {"units", "sep", "decimal", "clock", "bearing", "orders", "machine_class"}
 _NUMBERS = {"fs", "rpm", "pulses_per_turn", "scale", "skip_rows"}
+_THINGS = {"label": "class", "machine": "machine", "point": "point"}
 _UNKNOWN = {"nan", "n/a", "na", "#n/a", "#div/0!", "#ref!", "#value!", "-", "?"}
 
 
@@ -37,17 +38,18 @@ def typed_rows(table: Table, decimal: str | None) -> dict[int, dict[str, Any]]:
 
 
 def _check_spellings(table: Table) -> None:
-    """Refuse labels that differ by a slip of typing, which would make two classes of one."""
-    first: dict[str, tuple[int, str]] = {}
+    """Refuse names that differ by a slip of typing, which would make two of one."""
+    first: dict[tuple[str, ...], tuple[int, str]] = {}
     for line, row in table.items():
-        label = row.get("label", "")
-        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-        other_line, other = first.setdefault(key, (line, label))
-        if other != label:
-            raise ValueError(
-                f"the labels {other!r} (line {other_line}) and {label!r} (line {line}) look like "
-                "one class. Spell them the same."
-            )
+        for column in row.keys() & _THINGS:
+            owner, name = row.get("machine", "") if column == "point" else "", row[column]
+            plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+            other_line, other = first.setdefault((column, owner, plain), (line, name))
+            if other != name:
+                raise ValueError(
+                    f"the {column}s {other!r} (line {other_line}) and {name!r} (line {line}) "
+                    f"look like one {_THINGS[column]}. Spell them the same."
+                )
 
 
 def _typed(name: str, cells: dict[int, str], decimal: str | None) -> dict[int, Any]:

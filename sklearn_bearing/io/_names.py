@@ -33,7 +33,20 @@ _TIME = {
     "tiempo",
     "时间",
 }
-_INDEX = {"index", "idx", "sample", "samples", "n", "no", "nr", "row", "unnamed", "count", "id"}
+_INDEX = {
+    "index",
+    "idx",
+    "sample",
+    "samples",
+    "n",
+    "no",
+    "nr",
+    "row",
+    "unnamed",
+    "count",
+    "id",
+    "sequence",
+}
 _CONDITIONS = {"label", "class", "fault", "target", "rpm", "speed", "load"}
 _FREQUENCY = {"f", "freq", "frequency", "frequencies", "frequenz", "hz", "khz", "cpm", "order"}
 

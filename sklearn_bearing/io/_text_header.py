@@ -77,7 +77,7 @@ def _names_and_units(lines: list[str], layout: Layout) -> tuple[list[str], list[
     blanks = [""] * len(layout.kinds)
     if not rows or not rows[-1] or _rates(above[-1:], layout):
         return blanks, blanks
-    below = [cell for cell, kind in zip(rows[-1], layout.kinds, strict=True) if kind != "empty"]
+    below = [rows[-1][at] for at, kind in enumerate(layout.kinds) if kind in ("number", "time")]
     if len(rows) < 2 or not rows[0] or not all(map(_is_unit, below)):
         return rows[-1], blanks
     names, units = [], []

@@ -15,7 +15,7 @@ SPACES = r"\s+"
 
 _SAMPLE_LINES = 200
 _TIME_STAMP = re.compile(
-    r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[ T_])?\d\d?:\d\d:\d\d([.,:]\d+)? ?(Z|[-+][\d:]+)?"
+    r"([\w ,./-]{5,20}\d[ T_])?\d\d?:\d\d:\d\d([.,:]\d+)? ?([AP]M|Z|UTC|[-+][\d:]+)?"
 )
 MISSING = re.compile(r"|[-+]?(nan|inf|infinity)|n/?a|null|#[a-z/0]+[!?]?|-+", re.IGNORECASE)
 _FRACTION = re.compile(r"\d[.,]\d")

@@ -1,7 +1,7 @@
 """Settle which samples of the chosen channels form one recording, at what rate, and when."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -132,13 +132,16 @@ def _unix_unit(axis: Column) -> float | None:
 
 
 def _time_at(axis: Column, sample: int) -> datetime | None:
-    first, stamp = map(float, np.asarray(axis.values)[[0, sample]])
-    if axis.time:
-        return axis.time + timedelta(seconds=stamp - first)
+    times = np.asarray(axis.values)
+    first, middle, stamp = map(float, times[[0, len(times) // 2, sample]])
     # A count of small units since a logger started may be as large as a Unix time.
-    unit, n_times = _unix_unit(axis), len(axis.values)
-    if unit and (np.asarray(axis.values)[n_times // 2] - first) * unit * LOWEST_RATE < n_times:
-        return datetime(1970, 1, 1) + timedelta(seconds=stamp * unit)
+    unit = _unix_unit(axis)
+    is_unix = unit and (middle - first) * unit * LOWEST_RATE < len(times)
+    with suppress(ValueError, OverflowError):
+        if axis.time:
+            return axis.time + timedelta(seconds=stamp - first)
+        if unit and is_unix:
+            return datetime(1970, 1, 1) + timedelta(seconds=stamp * unit)
     return None
 
 

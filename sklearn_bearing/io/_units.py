@@ -32,7 +32,7 @@ _SPELLINGS = {unit.lower(): unit for unit in _UNITS} | {
     }.items()
     for spelling in spellings.split()
 }
-_BRACKETED = re.compile(r"(?P<name>.*?)\s*[(\[](?P<unit>[^(\[]*)[)\]]\s*", re.DOTALL)
+_BRACKETED = re.compile(r"(?P<name>.*)[(\[](?P<unit>[^(\[]*)[)\]]", re.DOTALL)
 # A bare V or G at the end of a name is as likely a direction or a position as a unit.
 _SUFFIXED = re.compile(r"(?P<name>.+?)(_| in | ?/ ?)(?P<unit>m?g|mps2|mmps|mV|(mm?|in)/s\S*)")
 
@@ -45,9 +45,10 @@ def find_unit(text: object) -> str | None:
 
 def split_unit(name: str) -> tuple[str, str | None]:
     """Part a channel's name from a known unit at its end, as in ``"x (g)"`` or ``"x_mps2"``."""
-    match = _BRACKETED.fullmatch(name) or _SUFFIXED.fullmatch(name)
+    plain = unicodedata.normalize("NFKC", name).strip()
+    match = _BRACKETED.fullmatch(plain) or _SUFFIXED.fullmatch(plain)
     if match and (unit := find_unit(match["unit"])):
-        return match["name"], unit
+        return match["name"].rstrip(), unit
     return name, None
 
 

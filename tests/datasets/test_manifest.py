@@ -74,7 +74,8 @@ def test_rows_override_the_arguments(load):
 
 def test_rows_say_how_their_files_are_read(load, tmp_path):
     (tmp_path / "c.txt").write_text("1 2 3\n1,5:2\n2,5:1\n0,5:7\n")
-    text = 'file,Unit,scale,sep,decimal,Skip rows,clock,point,bearing\nc.txt,g,2,:,",",1,ignore,01,6205'
+    text = "file,Unit,scale,sep,decimal,Skip rows,clock,point,bearing\n"
+    text += 'c.txt,g,2,:,",",1,ignore,01,6205'
     [recording] = load(text, fs=100, units="V")
     assert_array_equal(recording.signal, [[3, 5, 1], [4, 2, 14]])
     assert recording.units == ("g", "g")
@@ -107,6 +108,7 @@ def test_times_as_spreadsheets_write_them(load, cells):
 
 
 MISTAKES = {
+    "look like one point": "file,point\nraw/a.npy,DE\nraw/b.npy,de\n",
     "line 2: .*the day or the month": "file,time\nraw/a.npy,01/03/2024\n",
     "line 2: the time '08:30' is no date": "file,time\nraw/a.npy,08:30\n",
     "line 2: the time '45352.35' is no date": "file,time\nraw/a.npy,45352.35\n",

@@ -86,6 +86,14 @@ def test_lvm_segments_with_other_timing_are_not_joined(read, second, message):
     assert_allclose(recording.signal, SIGNAL[:, 300:])
 
 
+def test_lvm_channels_at_two_rates(read):
+    fast, slow = rows(TIMES, SIGNAL[0], sep="\t"), rows(2 * TIMES[:300], SIGNAL[1, :300], sep="\t")
+    header = ["Samples\t600\t\t300", "Delta_X\t2e-4\t\t4e-4", "X_Value\ta\tX_Value\tb\tComment"]
+    table = ["\t".join(pair) for pair in zip(fast, slow + ["\t"] * 300, strict=True)]
+    a, b = (read(["LabVIEW Measurement", *header, *table], channel=name) for name in "ab")
+    assert (a.fs, b.fs, a.duration, b.duration) == (5000, 2500, 0.12, 0.12)
+
+
 @pytest.mark.parametrize("n_lost", [1, 40, 5000])
 def test_a_cut_off_lvm_is_refused(read, n_lost):
     with pytest.raises(ValueError, match="cut off"):

@@ -72,6 +72,7 @@ def test_select_goes_by_name_whatever_the_unit():
     ("header", "units"),
     [
         ("x (g),y [m/s²]", ("g", "m/s2")),
+        ("x\uff08g\uff09,y / g", ("g", "g")),
         ("acc_g,v_mm/s", ("g", "mm/s")),
         ("x,y\ng,mV", ("g", "mV")),
         ("Units: g\nx,y", ("g", "g")),
