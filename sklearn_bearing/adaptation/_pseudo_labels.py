@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from scipy.special import log_softmax, logsumexp, softmax
 from sklearn.decomposition import PCA
 from sklearn.neighbors import kneighbors_graph
+from sklearn.preprocessing import scale
 
 from sklearn_bearing._utils.arrays import Array
 
@@ -56,7 +57,8 @@ def guess_labels(scores: Array, spectra: Array, shares: Array) -> Array:
     training. The classes get those shares again, unless that would split groups.
     """
     neighbourhood = Neighbourhood(spectra, n_classes=len(shares))
-    pooled = neighbourhood.smooth(scores - scores.mean(axis=1, keepdims=True))
+    # Each window has an equal say: under a new condition, a model's confidence means little.
+    pooled = neighbourhood.smooth(scale(scores, axis=1))
     pooled *= _SHARPNESS / (pooled.std() or 1)
     own = neighbourhood.smooth(softmax(pooled, axis=1))
     balanced = neighbourhood.smooth(softmax(_balance(pooled, shares), axis=1))
@@ -94,7 +96,9 @@ def find_objection(
         return "the target seems to lack a class"
     # One bearing at several speeds also falls into groups, but they differ in other ways.
     known, new = _contrasts(source_spectra, source_targets), _contrasts(spectra, guesses)
-    if 2 * np.vdot(known, new) <= _LEAST_LIKENESS * (np.vdot(known, known) + np.vdot(new, new)):
+    likeness = 2 * np.vdot(known, new) / (np.vdot(known, known) + np.vdot(new, new) + 1e-12)
+    # The fewer the classes, the more alike they can seem by chance.
+    if likeness < max(_LEAST_LIKENESS, 1 / n_classes):
         return "the target's groups do not differ from each other as the classes do"
     return None
 

@@ -20,7 +20,7 @@ from skorch.callbacks import Callback, EarlyStopping
 from skorch.helper import predefined_split
 from torch import Tensor, nn
 
-from sklearn_bearing._utils.arrays import Array, with_channel_axis
+from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import Interval, StrOptions, check_params, validate_params
 from sklearn_bearing._utils.random import Seed, Stream, make_generator
@@ -203,7 +203,7 @@ class NetworkClassifier(ProbabilisticClassifier):
         windows = check_windows(self, X, reset=True)
         self.classes_, targets = encode_labels(self, windows, y)
         weights = row_weights(self.classes_, targets, self.class_weight, sample_weight)
-        self.offset_, self.scale_ = channel_statistics(windows)
+        self.offset_, self.scale_ = channel_statistics(windows, self.n_jobs)
         rng = make_generator(self.random_state, Stream.TRAINING)
         seed = int(rng.integers(2**31))
         train, valid = self._split(windows, targets, weights, rng)
@@ -292,7 +292,7 @@ class NetworkClassifier(ProbabilisticClassifier):
             Windows of the shape seen in `fit`.
         """
         windows = self._check(X)
-        return self._apply(lambda x: self.net_.module_(x).softmax(1), windows, self.device)
+        return self._apply(lambda x: self.net_.module_(x).softmax(1), windows)
 
     def features(self, X: ArrayLike, layer: str | None = None) -> Array:
         """Return a layer's output, of shape (n_windows, n_features).
@@ -313,7 +313,7 @@ class NetworkClassifier(ProbabilisticClassifier):
                 network(x)
             return tap.rows(len(x))
 
-        return self._apply(read, windows, self.device)
+        return self._apply(read, windows)
 
     def adapt(self, X: ArrayLike) -> Self:
         """Recompute the batch-norm statistics on unlabelled windows (AdaBN), in place.
@@ -335,9 +335,7 @@ class NetworkClassifier(ProbabilisticClassifier):
             raise ValueError("AdaBN adapts batch-norm layers, and this network has none.")
         # Strided batches mix the classes of rows that come sorted.
         n_batches = -(-len(windows) // 256)
-        batches = (
-            self._scale(windows[start::n_batches], self.device) for start in range(n_batches)
-        )
+        batches = (self._scale(windows[start::n_batches]) for start in range(n_batches))
         measure_batch_norm(self.net_.module_, batches)
         return self
 
@@ -352,7 +350,7 @@ class NetworkClassifier(ProbabilisticClassifier):
         self._check_device()
         network = self._new_network(seed=0)
         network.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
-        self.net_ = self._make_net(network, self.lr).initialize()
+        self.net_ = self._make_net(network, self.lr).set_params(optimizer=None).initialize()
         return self
 
     def to_module(self) -> nn.Module:
@@ -462,7 +460,7 @@ class NetworkClassifier(ProbabilisticClassifier):
         batch_size: int | None = None,
     ) -> Rows:
         """Scale the windows. With `rng` they are for training, and so shuffled and augmented."""
-        scaled = self._scale_all(windows)
+        scaled = self._scale_all(windows, self.n_jobs)
         size = batch_size or self.batch_size
         if isinstance(size, str):
             size = int(np.clip(len(windows) // 30, 16, 128))
@@ -481,16 +479,24 @@ class NetworkClassifier(ProbabilisticClassifier):
             return block.mean(axis=-1, keepdims=True, dtype=float)
         return self.offset_
 
-    def _scale(self, windows: Array, device: str) -> Tensor:
-        block = with_channel_axis(windows)
-        return torch.from_numpy(scale_windows(block, self._offset(block), self.scale_)).to(device)
+    def _scale(self, windows: Array) -> Tensor:
+        return torch.from_numpy(self._scale_all(windows)).to(self.device)
 
-    def _scale_all(self, windows: Array) -> Array:
-        return self._apply(lambda x: x, windows, "cpu")
+    def _scale_all(self, windows: Array, n_jobs: int | None = None) -> Array:
+        """Return scaled windows, stored with the channels last, as convolutions want them."""
+        n_channels, n_times = self.window_shape_
+        scaled = np.empty((len(windows), n_times, n_channels), np.float32).swapaxes(1, 2)
 
-    def _apply(self, function: Callable[[Tensor], Tensor], windows: Array, device: str) -> Array:
+        def fill(block: Array, rows: slice) -> None:
+            values = scale_windows(block, self._offset(block), self.scale_)
+            torch.from_numpy(scaled[rows]).copy_(torch.from_numpy(values))  # NumPy's is slower
+
+        map_blocks(fill, windows, n_jobs=n_jobs)
+        return scaled
+
+    def _apply(self, function: Callable[[Tensor], Tensor], windows: Array) -> Array:
         def run(block: Array, _: slice) -> Array:
-            return function(self._scale(block, device)).cpu().numpy()
+            return function(self._scale(block)).cpu().numpy()
 
         with torch.inference_mode():
             return np.concatenate(map_blocks(run, windows, block_samples=1 << 18))

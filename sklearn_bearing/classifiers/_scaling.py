@@ -8,25 +8,24 @@ from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.blocks import map_blocks
 
 
-def channel_statistics(windows: Array) -> tuple[Array, Array]:
+def channel_statistics(windows: Array, n_jobs: int | None = None) -> tuple[Array, Array]:
     """Return each channel's mean and standard deviation, of shape (n_channels, 1)."""
 
     def moments(block: Array, _: slice) -> Array:
         return np.stack([block.mean(-1, dtype=float), block.var(-1, dtype=float)], axis=-1)
 
-    means, variances = np.concatenate(map_blocks(moments, windows)).transpose(2, 1, 0)
+    blocks = map_blocks(moments, windows, n_jobs=n_jobs)
+    means, variances = np.concatenate(blocks).transpose(2, 1, 0)
     deviation = np.sqrt(variances.mean(1, keepdims=True) + means.var(1, keepdims=True))
     return means.mean(1, keepdims=True), np.where(deviation > 0, deviation, 1)
 
 
 def scale_windows(block: Array, offset: Array, scale: Array) -> Array:
-    """Return 3-D windows as float32, stored with the channels last, as convolutions want them.
+    """Return 3-D windows as float32, less `offset` and in units of `scale`.
 
     The cast comes last, or tiny units and large offsets would lose the signal.
     """
-    n_windows, n_channels, n_times = block.shape
-    scaled = np.empty((n_windows, n_times, n_channels), np.float32).swapaxes(1, 2)
-    return np.divide(block - offset, scale, out=scaled)
+    return np.divide(block - offset, scale, out=np.empty(block.shape, np.float32))
 
 
 class Scaling(nn.Module):

@@ -29,7 +29,7 @@ class Objective(nn.CrossEntropyLoss):
             loss = (losses * inputs["weights"]).mean()
             if hidden is not None and self.penalty is not None:
                 labelled = hidden.rows(len(targets))
-                network(inputs["unlabelled"])
+                self._scores_and_losses(network, inputs["unlabelled"], targets)  # for the tap
                 loss = loss + self.penalty(labelled, hidden.rows(len(targets)))
         return {"loss": loss, "y_pred": scores}
 
@@ -52,6 +52,10 @@ class Trainer(NeuralNetClassifier):
     """A skorch net that trains on `Rows` by an `Objective`, and lets Ctrl-C through."""
 
     keeps_batch_norm = False
+
+    def initialize_optimizer(self) -> Self:
+        """Make the optimiser, if there is one. The first costs a second of imports."""
+        return self if self.optimizer is None else super().initialize_optimizer()
 
     def partial_fit(self, X: Rows, y: None = None, classes: None = None, **fit_params: Any) -> Self:
         """Train, stopping quietly only where ``EarlyStopping`` asked for it."""
