@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from sklearn_bearing._utils import sheets
@@ -29,13 +29,16 @@ _KNOWN = {"file", "label", "fs", "channel", "load", "rpm", "bearing_id", "pulses
 Table = dict[int, dict[str, str]]
 
 
-def read_table(path: Path) -> tuple[Table, str | None]:
-    """Return each row's filled cells by line number, and the decimal mark if the format tells."""
+def read_table(path: Path, keys: Sequence[str] = ("file",)) -> tuple[Table, str | None]:
+    """Return each row's filled cells by line number, and the decimal mark if the format tells.
+
+    The header is the first row that has one of `keys`.
+    """
     for rows, decimal in _readings(path):
         for at, cells in enumerate(rows[:_MAX_TITLE_LINES]):
-            if "file" in (names := [_column_name(cell) for cell in cells]):
+            if set(keys) & set(names := [_column_name(cell) for cell in cells]):
                 return _by_name(names, rows[at + 1 :], first_line=at + 2), decimal
-    raise ValueError("has no column named 'file'. A manifest lists a recording's file in each row.")
+    raise ValueError(f"has no column named {keys[0]!r}.")
 
 
 def _readings(path: Path) -> Iterable[tuple[list[list[str]], str | None]]:
@@ -45,7 +48,7 @@ def _readings(path: Path) -> Iterable[tuple[list[list[str]], str | None]]:
         return
     data = path.read_bytes()
     if not (encoding := find_encoding(data)):
-        raise ValueError("is not text. A manifest is a CSV or xlsx table that lists recordings.")
+        raise ValueError("is not a CSV or xlsx table.")
     with parsing("a CSV"):
         text = data.decode(encoding)
     for delimiter in ",;\t|":

@@ -25,8 +25,8 @@ def separate_axes(columns: list[Column]) -> list[Column]:
         stands_out = rises and not all(rising)
         if stands_out and names_frequency(column.name) and _always_rises(values):
             raise ValueError(SPECTRUM)
-        leads = position == 0 and not names_condition(column.name)
-        by_shape = stands_out and (leads or may_name_axis(column.name))
+        could_be_axis = position == 0 or may_name_axis(column.name)
+        by_shape = stands_out and could_be_axis and not names_condition(column.name)
         by_name = names_time(column.name) and _mostly_rises(values)
         is_constant = values.min() == values.max()
         if column.is_axis or by_name or by_shape:

@@ -4,6 +4,7 @@ import io
 import re
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import TextIO
 
 import numpy as np
 
@@ -14,48 +15,63 @@ from sklearn_bearing.io._names import names_frequency
 from sklearn_bearing.io._rates import stated_rate
 from sklearn_bearing.io._segments import Segment, join_segments
 from sklearn_bearing.io._text_cells import read_columns
-from sklearn_bearing.io._text_layout import Kind, Layout, TableOptions, split
+from sklearn_bearing.io._text_layout import OVERRULE_LAYOUT, Kind, Layout, TableOptions, split
 from sklearn_bearing.io._times import read_time
 
 SIGNATURE = "LabVIEW Measurement"
 _AXIS = "X_Value"
-# From a segment's first line to the names of its columns.
-_HEADER = re.compile(rf"\n(?:[A-Za-z*].*\n|[\t,; ]*\n){{0,100}}?{_AXIS}.*")
+_HEADER_LINE = re.compile(r"(?!NaN|Inf)[A-Za-z*]")
 
 Header = dict[str, list[str]]
 
 
-def read_lvm(text: str, options: TableOptions) -> list[Column]:
+def read_lvm(file: TextIO, options: TableOptions) -> list[Column]:
     """List the channels, with the stretches that their segments form."""
-    found = list(_HEADER.finditer(text))
-    if not found:
-        raise ValueError(f"is cut off, or has no line of names that starts with {_AXIS}.")
-    sep = options.sep or re.findall(f"\n{_AXIS}(.?)", found[0][0])[0] or "\t"
-    headers = [_header(match[0], sep) for match in found]
-    names = headers[0][_AXIS]
-    if any(header[_AXIS] != names for header in headers):
+    rows = io.TextIOWrapper(io.BytesIO(), "utf-8")
+    blocks, bounds = _take_headers(file, rows)
+    sep = options.sep or blocks[0][-1].removeprefix(_AXIS)[:1].strip("\n") or "\t"
+    headers = [_header(block, sep) for block in blocks]
+    names = split(blocks[0][-1], sep)
+    if any(split(block[-1], sep) != names for block in blocks):
         raise ValueError("its segments hold different channels.")
-
-    rows, bounds = io.BytesIO(), [0]
-    for match, end in zip(found, [*(match.start() for match in found[1:]), None], strict=True):
-        table = text[match.end() : end].rstrip().encode()
-        rows.write(table)
-        bounds.append(bounds[-1] + table.count(b"\n"))
     check_samples(bounds[-1] * len(names))
     _check_segment(headers[-1], n_rows=bounds[-1] - bounds[-2])
 
-    first_cells = re.split(f"[\n{re.escape(sep)}]", text[found[0].end() : found[0].end() + 4096])
+    rows.seek(0)
+    first_cells = re.split(f"[\n{re.escape(sep)}]", rows.read(4096))
     kinds: list[Kind] = ["text" if name in ("Comment", "") else "number" for name in names]
     layout = Layout(sep, options.decimal or decimal_mark(first_cells) or ".", kinds)
     rows.seek(0)
-    columns = read_columns(io.TextIOWrapper(rows, "utf-8"), layout, names)
+    columns = read_columns(rows, layout, names)
     positions = [at for at, kind in enumerate(kinds) if kind == "number"]
     return _describe(dict(zip(positions, columns, strict=True)), headers, bounds[:-1])
 
 
-def _header(text: str, sep: str) -> Header:
+def _take_headers(file: TextIO, rows: TextIO) -> tuple[list[list[str]], list[int]]:
+    """Copy the table to `rows`. Return each header's lines, and the segments' bounds in rows."""
+    blocks, starts, n_rows = [], [], 0
+    lines = [SIGNATURE]
+    for line in file:
+        if lines or _HEADER_LINE.match(line):
+            lines.append(line)
+            if line.startswith(_AXIS):
+                blocks.append(lines)
+                starts.append(n_rows)
+                lines = []
+        elif line.strip("\t,; \n"):
+            rows.write(line)
+            n_rows += 1
+    if lines:
+        raise ValueError(
+            f"is cut off, or has a header that does not end in a line of names from {_AXIS} on. "
+            + OVERRULE_LAYOUT
+        )
+    return blocks, [*starts, n_rows]
+
+
+def _header(lines: list[str], sep: str) -> Header:
     """Map each line's key to its cells, which stand above the columns that they describe."""
-    return {cells[0]: cells for line in text.split("\n") if (cells := split(line, sep))}
+    return {cells[0]: cells for line in lines if (cells := split(line, sep))}
 
 
 def _counts(header: Header) -> set[int]:

@@ -13,6 +13,7 @@ import numpy as np
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.decoding import find_encoding
+from sklearn_bearing._utils.numerals import is_number
 from sklearn_bearing._utils.reading import parsing
 from sklearn_bearing._utils.sheets import read_sheets
 from sklearn_bearing.io._binary import check_is_text
@@ -41,7 +42,7 @@ def read_text(path: Path, options: TableOptions) -> list[Column]:
     with path.open(encoding=encoding, errors="replace") as file:
         try:
             if file.read(len(SIGNATURE)) == SIGNATURE and not options.skip_rows:
-                return read_lvm(file.read(), options)
+                return read_lvm(file, options)
             columns, layout = _read_table(file, path.stat().st_size, options)
         except csv.Error as error:
             raise irregular(str(error)) from error
@@ -56,8 +57,8 @@ def read_workbook(path: Path, options: TableOptions) -> list[Column]:
         title: ["\t".join(" ".join(cell.split()) for cell in row) for row in rows]
         for title, rows in sheets.items()
     }
-    longest = max(map(len, lines.values()), default=0)
-    tables = [title for title in lines if len(lines[title]) >= MINOR_LENGTH * longest]
+    sizes = {title: sum(any(map(is_number, row)) for row in rows) for title, rows in sheets.items()}
+    tables = [title for title in sizes if sizes[title] >= MINOR_LENGTH * max(sizes.values())]
     notes = [line for title in lines if title not in tables for line in lines[title]]
     columns = []
     for title in tables:

@@ -88,6 +88,10 @@ def test_a_unix_time_shows_its_unit_but_a_time_since_start_does_not(read):
         read(since_start)
 
 
+def test_a_rising_speed_is_no_clock(read):
+    assert read({"n (rpm)": np.linspace(900, 1500, N)}, fs=1000).channels == ("n (rpm)", "x")
+
+
 def test_a_rate_too_low_for_vibration_needs_the_users_word(tmp_path):
     savemat(path := tmp_path / "x.mat", {"data": SIGNAL, "fs": 24.93})
     with pytest.raises(ValueError, match=r"24\.93 Hz, too low.*--fs"):
