@@ -350,7 +350,7 @@ class NetworkClassifier(ProbabilisticClassifier):
         self._check_device()
         network = self._new_network(seed=0)
         network.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
-        self.net_ = self._make_net(network, self.lr).set_params(optimizer=None).initialize()
+        self.net_ = self._make_net(network, self.lr).initialize()
         return self
 
     def to_module(self) -> nn.Module:
@@ -406,10 +406,8 @@ class NetworkClassifier(ProbabilisticClassifier):
             network,
             criterion=Objective(self.label_smoothing, penalty),
             classes=np.arange(len(self.classes_)),
-            optimizer=_OPTIMIZERS[self.optimizer],
-            optimizer__weight_decay=self.weight_decay,
-            optimizer__fused=not any(each.is_complex() for each in network.parameters()),
             lr=lr,
+            max_epochs=0,
             train_split=None,
             device=self.device,
             verbose=self.verbose,
@@ -426,7 +424,14 @@ class NetworkClassifier(ProbabilisticClassifier):
             net.train_split = predefined_split(valid)
             if self.patience is not None:
                 callbacks.append(EarlyStopping(patience=self.patience, load_best=True))
-        net.set_params(callbacks=callbacks, max_epochs=n_epochs).initialize().partial_fit(train)
+        net.set_params(
+            callbacks=callbacks,
+            max_epochs=n_epochs,
+            optimizer=_OPTIMIZERS[self.optimizer],
+            optimizer__weight_decay=self.weight_decay,
+            optimizer__fused=not any(each.is_complex() for each in net.module.parameters()),
+        )
+        net.initialize().partial_fit(train)
         net.train_split = None  # it holds the validation windows
 
     def _keep(self, net: Trainer) -> None:

@@ -54,8 +54,8 @@ class Trainer(NeuralNetClassifier):
     keeps_batch_norm = False
 
     def initialize_optimizer(self) -> Self:
-        """Make the optimiser, if there is one. The first costs a second of imports."""
-        return self if self.optimizer is None else super().initialize_optimizer()
+        """Make the optimiser, unless there is nothing to train: it costs a second of imports."""
+        return super().initialize_optimizer() if self.max_epochs else self
 
     def partial_fit(self, X: Rows, y: None = None, classes: None = None, **fit_params: Any) -> Self:
         """Train, stopping quietly only where ``EarlyStopping`` asked for it."""
