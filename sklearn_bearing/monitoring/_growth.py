@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 DAY = timedelta(days=1)
-N_STAGES = 4
-FEWEST_RECORDINGS = 2 * N_STAGES
-# Growth is steady if no stage is this much quicker than another, and it sums to this many dB.
-MOST_UNEVEN = 4.0
-LEAST_GROWTH_DB = 1.0
+N_STAGES = 3
+FEWEST_RECORDINGS = 9
+# Growth is steady if no stage is this much quicker than another, and it stands clear of scatter.
+MOST_UNEVEN = 2.0
+LEAST_GROWTH_DB, LEAST_DEVIATIONS = 1.0, 6.0
 # Damage speeds up more often than it rests.
-QUICKER, SLOWER = 3.0, 1.5
+QUICKER, SLOWER = 3.0, 1.25
 # No forecast reaches further ahead than this many times the span that it rests on.
-FURTHEST = 10
+FURTHEST = 5
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,9 @@ def estimate_growth(
 ) -> Growth | None:
     """Measure the growth since an alarm began, and extend it if it is steady.
 
-    The recordings are split into four stages. Growth is steady if the headroom shrinks from each
-    stage's median to the next, at rates within a factor of 4.
+    The later half of the recordings is split into three stages. Growth is steady if the headroom
+    shrinks by 6 times its scatter, at rates between the stages within a factor of 2. The range
+    runs from a third of the time that the last rate leaves, to a quarter more than it.
 
     Parameters
     ----------
@@ -54,7 +55,7 @@ def estimate_growth(
     Returns
     -------
     Growth or None
-        None with fewer than 8 recordings.
+        None with fewer than 9 recordings.
 
     Examples
     --------
@@ -64,27 +65,31 @@ def estimate_growth(
     >>> rise = [0.25 * day for day in range(12)]
     >>> growth = estimate_growth(days, rise, [5.75 - db for db in rise])
     >>> growth.db_per_day, f"{growth.earliest:%d %b} to {growth.latest:%d %b}"
-    (0.25, '16 Mar to 01 Apr')
+    (0.25, '16 Mar to 29 Mar')
     """
     if len(times) < FEWEST_RECORDINGS:
         return None
+    n_recent = max(FEWEST_RECORDINGS, len(times) // 2)
     days = np.array([(time - times[-1]) / DAY for time in times])
-    series = np.column_stack([days, rise_db, headroom_db])
+    series = np.column_stack([days, rise_db, headroom_db])[-n_recent:]
     stages = [np.median(stage, axis=0) for stage in np.array_split(series, N_STAGES)]
     when, rise, headroom = np.transpose(stages)
     if not np.all(np.diff(when) > 0):
         return None
-    db_per_day = float((rise[-1] - rise[-2]) / (when[-1] - when[-2]))
-    if not np.isfinite(headroom).all() or headroom[0] - headroom[-1] < LEAST_GROWTH_DB:
-        return Growth(db_per_day)
+    growth = Growth(float((rise[-1] - rise[0]) / (when[-1] - when[0])))
 
     rates = -np.diff(headroom) / np.diff(when)
-    if rates.max() > MOST_UNEVEN * rates.min():
-        return Growth(db_per_day)
-    left_now = headroom[-1] + rates[-1] * when[-1]
-    soonest, latest = left_now / (QUICKER * rates.max()), SLOWER * left_now / rates.min()
-    if not 0 < latest < FURTHEST * -days[0]:
-        return Growth(db_per_day)
+    line = np.polyval(np.polyfit(when, headroom, 1), series[:, 0])
+    scatter = np.std(series[:, -1] - line)
+    is_clear = line[0] - line[-1] > max(LEAST_GROWTH_DB, LEAST_DEVIATIONS * scatter)
+    if not is_clear or rates.max() > MOST_UNEVEN * rates.min():
+        return growth
+    days_left = headroom[-1] / rates[-1] + when[-1]
+    if not 0 < days_left < FURTHEST * -series[0, 0]:
+        return growth
     # The status rises only at a recording, and after a second one has confirmed it.
     delay = 2 * np.median(np.diff(days))
-    return Growth(db_per_day, times[-1] + soonest * DAY, times[-1] + (latest + delay) * DAY)
+    # Scatter carries a level over its limit before the trend does.
+    earliest = max(days_left - 2 * scatter / rates[-1], 0) / QUICKER
+    latest = days_left * SLOWER + delay
+    return Growth(growth.db_per_day, times[-1] + earliest * DAY, times[-1] + latest * DAY)
