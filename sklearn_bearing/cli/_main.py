@@ -10,6 +10,7 @@ import click
 
 from sklearn_bearing.cli._diagnose import diagnose
 from sklearn_bearing.cli._evaluate import evaluate
+from sklearn_bearing.cli._export import export
 from sklearn_bearing.cli._info import info
 from sklearn_bearing.cli._monitor import monitor
 from sklearn_bearing.cli._output import MISTAKE, complain
@@ -59,7 +60,7 @@ def _cause(error: Exception) -> str:
 @click.group(
     "sklearn-bearing",
     cls=Program,
-    commands=[info, diagnose, monitor, evaluate, tune, train, predict],
+    commands=[info, diagnose, monitor, evaluate, tune, train, predict, export],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="sklearn-bearing")

@@ -66,28 +66,6 @@ def report_output(title: str) -> Decorator:
 COUNT = click.IntRange(min=1)
 POSITIVE = click.FloatRange(min=0, min_open=True)
 
-data = together(
-    click.argument("data", required=False, type=click.Path()),
-    click.option(
-        "--dataset",
-        metavar="NAME",
-        help="The public set in the folder DATA: cwru, jnu, mfpt or sq. Without DATA, download it.",
-    ),
-    click.option("--label", metavar="COLUMN", default="label", help="The column to learn."),
-    click.option(
-        "--length",
-        type=COUNT,
-        metavar="N",
-        help="Samples per window. The default is 2048, or more to hold a turn of the shaft.",
-    ),
-    click.option(
-        "--windows",
-        "n_per_recording",
-        type=COUNT,
-        metavar="N",
-        help="The most windows per recording. The default is 300, or fewer in a large set.",
-    ),
-)
 params = click.option(
     "--params", type=click.Path(dir_okay=False), help="Parameters that `tune --output` wrote."
 )
