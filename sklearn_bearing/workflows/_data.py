@@ -122,7 +122,7 @@ def cut_for_learning(
     fs = min(outline.fs for outline in survey.outlines)
     one_turn = datasets.choose_length(survey.outlines)
     if length is None:
-        turns = max(map(getattr(recipes, "window_turns", lambda _: 1), models), default=1)
+        turns = max(map(recipes.window_turns, models), default=1)
         wanted = datasets.choose_length(survey.outlines, turns=turns)
         length = max(one_turn, min(wanted, int(min(survey.durations) * fs)))
     if most is None:
