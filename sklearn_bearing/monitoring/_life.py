@@ -136,7 +136,7 @@ class Life:
 
     def _is_quiet(self, channel: Indicators, finding: Finding) -> bool:
         if self.alarm.status == "ok":
-            return True
+            return False  # there is nothing to clear
         # A baseline that is young, or was learnt from a machine in alarm, cannot clear it.
         learner = self.baselines.find(channel.condition)
         if not finding.is_firm or learner is None or learner.began_in_alarm:

@@ -4,7 +4,7 @@ from scipy.signal import hilbert, welch
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 
-from sklearn_bearing.datasets import cut_windows, make_recordings
+from sklearn_bearing.datasets import cut_windows, make_recordings, make_run_to_failure
 from sklearn_bearing.geometry import Bearing
 
 ONE = {"severities": [2], "loads": [0]}
@@ -66,3 +66,12 @@ def test_mistakes_name_the_parameter(mistake):
 def test_a_huge_request_is_refused():
     with pytest.raises(ValueError, match="limit"):
         make_recordings(duration=1e6)
+
+
+def test_a_run_to_failure_is_sound_until_its_onset_and_then_grows():
+    run = make_run_to_failure(n_recordings=11, onset=0.6, duration=0.5, random_state=0)
+    levels = np.array([recording.signal.std() for recording in run])
+    assert [recording.meta["fault"] for recording in run] == 6 * ["normal"] + 5 * ["outer"]
+    assert levels[:6].max() < 1.2 * levels[:6].min()
+    assert levels[-1] > 5 * levels[0]
+    assert (run[-1].time - run[0].time).days == 10

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from sklearn.base import clone
+
+from sklearn_bearing.datasets import make_run_to_failure
+from sklearn_bearing.io import Recording
+from sklearn_bearing.monitoring import HealthMonitor
+from sklearn_bearing.persistence import load_model, save_model
+
+NOISE = np.random.default_rng(0).normal(size=(24, 2, 1024))
+
+
+def test_lines_find_a_fault_that_levels_miss():
+    run = make_run_to_failure(n_recordings=30, onset=0.8, final_severity=0.9, random_state=0)
+    X = np.concatenate([recording.signal for recording in run])
+    blind = HealthMonitor(12_000).fit(X[:20], rpm=1800)
+    keen = clone(blind).set_params(bearing="6205").fit(X[:20], rpm=1800)
+    assert keen.predict(X[20:24], rpm=1800).tolist() == 4 * [1]
+    assert keen.predict(X[-3:], rpm=1800).tolist() == 3 * [-1]
+    assert blind.predict(X[-3:], rpm=1800).tolist() == 3 * [1]
+
+
+def test_each_speed_is_compared_with_itself():
+    rpm = np.tile([1000, 2000], 12)
+    X = NOISE * (rpm[:, None, None] / 1000) ** 2
+    monitor = HealthMonitor(8192).fit(X[:20], rpm=rpm[:20])
+    assert monitor.grade(X[20:], rpm=rpm[20:]).tolist() == 4 * ["ok"]
+    assert monitor.grade(X[21:22], rpm=1000) == "act"
+    assert monitor.grade(2 * X[21:22], rpm=2800) == "learning"
+    with pytest.raises(ValueError, match="rpm has 3 values for 4"):
+        monitor.grade(X[20:], rpm=rpm[:3])
+
+
+def test_the_worst_running_channel_decides():
+    monitor = HealthMonitor().fit(NOISE[:20])
+    gains = np.array([[1, 4], [0, 4], [0, 0], [0.01, 0.01]])
+    X = NOISE[20:] * gains[..., None]
+    assert monitor.grade(X).tolist() == ["act", "act", "dead", "standstill"]
+    assert (monitor.predict(X) == -1).all()
+
+
+def test_recordings_of_any_length_and_unit_are_alike():
+    monitor = HealthMonitor().fit([Recording(row, 8192, units="g") for row in NOISE[:20, 0]])
+    longer = Recording(9.81 * NOISE[20:].ravel(), 8192, units="m/s2")
+    assert monitor.grade([longer]) == "ok"
+
+
+def test_a_saved_monitor_scores_the_same(tmp_path):
+    monitor = HealthMonitor(8192).fit(NOISE[:20], rpm=1500, load="full")
+    before = monitor.score_samples(NOISE[20:], rpm=1500, load="full")
+    save_model(monitor, tmp_path / "pump.model")
+    after = load_model(tmp_path / "pump.model").score_samples(NOISE[20:], rpm=1500, load="full")
+    np.testing.assert_array_equal(before, after)
