@@ -1,6 +1,6 @@
 """A classifier on the physical evidence of faults."""
 
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.labels import normal_labels
 from sklearn_bearing._utils.params import Interval, StrOptions, check_params
 from sklearn_bearing._utils.validation import check_windows
 from sklearn_bearing.classifiers._targets import encode_labels, row_weights
@@ -21,6 +22,8 @@ from sklearn_bearing.geometry import Bearing
 
 # A depth of a tenth is one unit to the regularisation.
 DEPTH_SCALE = 10.0
+# The most that faulty windows that show nothing may weigh, against the healthy ones.
+SILENT_FAULT_SHARE = 0.5
 
 
 class EnvelopeClassifier(ClassifierMixin, BaseEstimator):
@@ -30,20 +33,30 @@ class EnvelopeClassifier(ClassifierMixin, BaseEstimator):
     mean the same on bearings and machines that it was not trained on. Label by fault type, since
     they say little about a fault's size, and cut windows that hold 10 turns of the shaft or more.
 
+    With a `bearing`, a window that shows nothing goes to the healthy class, less confidently the
+    more faulty windows showed nothing in training. If no class is healthy, all are equally
+    probable for such a window, and `predict` says ``"undetected"``.
+
     Parameters
     ----------
     fs : float, optional
         Sampling rate in Hz. Needed with a `bearing`.
-    bearing : Bearing, str or tuple of four floats, optional
-        The bearing, its name in the catalogue, or its orders. Without it, `fs` and `rpm`, the
+    bearing : Bearing, str or tuple of floats, optional
+        The bearing, its designation, or its orders. Without it, `fs` and `rpm`, the
         model learns which envelope frequencies matter, for one machine at one speed.
     rpm : float, optional
         The shaft's speed, for calls that pass no `rpm` of their own.
     C : float, default=1
         Inverse strength of the regularisation.
     class_weight : dict or "balanced", optional
-        Each class's weight. Windows that show no fault go to the class that holds most of them
-        in training, by this weight.
+        Each class's weight.
+    normal_label : str or int, optional
+        The healthy class. The default is a label that reads "normal", "healthy", "good", "ok" or
+        "baseline", in any case; or among numbers, that of the class whose windows show least.
+    mains_hz : float, optional
+        The supply's frequency, whose hum is discounted. By default both 50 and 60 Hz.
+    min_depth : float, default=0.15
+        The depth up to which a window shows nothing.
     n_jobs : int, optional
         Threads over windows.
 
@@ -57,6 +70,8 @@ class EnvelopeClassifier(ClassifierMixin, BaseEstimator):
         Each class's weight on each feature.
     intercept_ : ndarray of shape (n_classes,)
         Each class's offset.
+    abstains_ : bool
+        Whether no class is healthy, so that a window that shows nothing gets none.
 
     Examples
     --------
@@ -75,8 +90,10 @@ class EnvelopeClassifier(ClassifierMixin, BaseEstimator):
         **EnvelopeFeatures._parameter_constraints,
         "C": [Interval(Real, 0, None, closed="neither")],
         "class_weight": [dict, StrOptions({"balanced"}), None],
+        "normal_label": [str, Integral, None],
     }
-    _saved_state = ("features_", "coef_", "intercept_")
+    _saved_state = ("features_", "coef_", "intercept_", "abstains_")
+    abstains_ = False
     __metadata_request__fit = {"rpm": True}
     __metadata_request__predict = {"rpm": True}
     __metadata_request__predict_proba = {"rpm": True}
@@ -85,11 +102,14 @@ class EnvelopeClassifier(ClassifierMixin, BaseEstimator):
     def __init__(
         self,
         fs: float | None = None,
-        bearing: Bearing | str | tuple[float, float, float, float] | None = None,
+        bearing: Bearing | str | tuple[float, ...] | None = None,
         *,
         rpm: float | None = None,
         C: float = 1.0,
         class_weight: dict[Any, float] | str | None = None,
+        normal_label: str | int | None = None,
+        mains_hz: float | None = None,
+        min_depth: float = 0.15,
         n_jobs: int | None = None,
     ) -> None:
         self.fs = fs
@@ -97,6 +117,9 @@ class EnvelopeClassifier(ClassifierMixin, BaseEstimator):
         self.rpm = rpm
         self.C = C
         self.class_weight = class_weight
+        self.normal_label = normal_label
+        self.mains_hz = mains_hz
+        self.min_depth = min_depth
         self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: ArrayLike, rpm: ArrayLike | None = None) -> Self:
@@ -118,12 +141,24 @@ class EnvelopeClassifier(ClassifierMixin, BaseEstimator):
         check_params(self)
         windows = check_windows(self, X, reset=True)
         classes, targets = encode_labels(self, windows, y)
-        features = EnvelopeFeatures(self.fs, self.bearing, rpm=self.rpm, n_jobs=self.n_jobs)
+        features = EnvelopeFeatures(
+            self.fs,
+            self.bearing,
+            rpm=self.rpm,
+            mains_hz=self.mains_hz,
+            min_depth=self.min_depth,
+            n_jobs=self.n_jobs,
+        )
         rows = np.asarray(features.fit_transform(windows, rpm=rpm), dtype=float)
         # Faint lines tell one rig's bearings apart, and mislead on the next: they get no weight.
         names = features.get_feature_names_out()
         scale = [DEPTH_SCALE * (self.bearing is None or "excess" in name) for name in names]
         weights = row_weights(classes, targets, self.class_weight, None)
+        if self.bearing is not None:
+            shown = rows @ scale
+            normal = self._find_normal(classes, targets, shown)
+            weights = _discount_silent_faults(weights, targets == normal, is_silent=shown == 0)
+            self.abstains_ = normal is None
         linear = LogisticRegression(C=self.C, max_iter=1000).fit(rows * scale, targets, weights)
         # Of two classes, scikit-learn gives weights for the second only.
         missing = len(classes) - len(linear.coef_)
@@ -146,14 +181,13 @@ class EnvelopeClassifier(ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_windows, n_classes)
         """
-        check_is_fitted(self, "classes_")
-        rows = np.asarray(self.features_.transform(check_windows(self, X, reset=False), rpm=rpm))
-        return softmax(rows @ self.coef_.T + self.intercept_, axis=1)
+        return self._judge(X, rpm)[0]
 
     def predict(self, X: ArrayLike, rpm: ArrayLike | None = None) -> Array:
         """Return each window's most probable label; the arguments are `predict_proba`'s."""
-        likeliest = self.predict_proba(X, rpm).argmax(axis=1)
-        return self.classes_[likeliest]
+        probabilities, is_blank = self._judge(X, rpm)
+        labels = self.classes_[probabilities.argmax(axis=1)]
+        return np.where(is_blank, "undetected", labels) if self.abstains_ else labels
 
     def score(
         self,
@@ -165,9 +199,37 @@ class EnvelopeClassifier(ClassifierMixin, BaseEstimator):
         """Return the accuracy of `predict`, which is given `rpm`."""
         return accuracy_score(y, self.predict(X, rpm), sample_weight=sample_weight)
 
+    def _judge(self, X: ArrayLike, rpm: ArrayLike | None) -> tuple[Array, Array]:
+        """Return the probabilities, and which windows get no class."""
+        check_is_fitted(self, "classes_")
+        rows = np.asarray(self.features_.transform(check_windows(self, X, reset=False), rpm=rpm))
+        evidence = rows @ self.coef_.T
+        is_blank = self.abstains_ & ~evidence.any(axis=1)
+        return softmax(evidence + np.outer(~is_blank, self.intercept_), axis=1), is_blank
+
+    def _find_normal(self, classes: Array, targets: Array, shown: Array) -> int | None:
+        """Return the index of the healthy class, given how much each window shows."""
+        labels = classes.tolist()
+        if self.normal_label is not None:
+            if self.normal_label not in labels:
+                raise ValueError(f"normal_label is {self.normal_label!r}, but y holds {labels}.")
+            return int(labels.index(self.normal_label))
+        if isinstance(labels[0], str):
+            return next((labels.index(label) for label in normal_labels(classes)), None)
+        return int(np.argmin(np.bincount(targets, shown) / np.bincount(targets)))
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.three_d_array = True
         # scikit-learn's reference problem has two columns, and two samples have no envelope.
         tags.classifier_tags.poor_score = True
         return tags
+
+
+def _discount_silent_faults(weights: Array, is_normal: Array, *, is_silent: Array) -> Array:
+    """Keep a fault that often shows nothing from claiming every window that shows nothing."""
+    silent_faults = is_silent & ~is_normal
+    if not (silent_faults.any() and is_normal.any()):
+        return weights
+    share = SILENT_FAULT_SHARE * weights[is_normal].sum() / weights[silent_faults].sum()
+    return np.where(silent_faults, min(1, share) * weights, weights)

@@ -1,5 +1,6 @@
 """The ``diagnose`` command."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,32 +9,44 @@ import click
 from sklearn_bearing.cli import _options as shared
 from sklearn_bearing.cli._files import report_errors, with_progress
 from sklearn_bearing.cli._output import print_json, print_table, write_csv
+from sklearn_bearing.cli._reading import reading
+
+# A report draws only the worst few.
+MOST_DRAWN = 20
+CSV_COLUMNS = ("file", "fault", "rpm", "reason", "error")
 
 
 class Numbers(click.ParamType):
-    """Numbers parted by commas."""
+    """A few numbers in one word."""
 
     name = "numbers"
 
-    def __init__(self, *counts: int) -> None:
+    def __init__(self, *counts: int, separators: str = ",") -> None:
         self.counts = counts
+        self.separators = separators
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        """Return the numbers, if there are as many as expected."""
-        numbers = [click.FLOAT.convert(word, param, ctx) for word in value.split(",")]
+        """Return the numbers, if there are as many as expected; a lone one by itself."""
+        words = re.split(rf"(?<=[\d\s])[{self.separators}]", value)
+        numbers = tuple(click.FLOAT.convert(word, param, ctx) for word in words)
         if len(numbers) not in self.counts:
             self.fail(f"give {param and param.metavar}, not {value}.", param, ctx)
-        return numbers
+        return numbers if len(numbers) > 1 else numbers[0]
 
 
 @click.command(cls=shared.Command)
-@shared.files
-@click.option("--rpm", type=shared.POSITIVE, metavar="RPM", help="The shaft's speed.")
-@click.option("--bearing", metavar="NAME", help="A bearing of the catalogue, such as 6205.")
+@shared.file_arguments
+@click.option(
+    "--rpm",
+    type=Numbers(1, 2, separators=",:-"),
+    metavar="RPM|LOW-HIGH",
+    help="The shaft's speed. One number, such as a nameplate's, allows 6% under and 3% over.",
+)
+@click.option("--bearing", metavar="NAME", help="Its designation, such as 'SKF 6309-2RS1'.")
 @click.option(
     "--orders",
-    type=Numbers(4),
-    metavar="BPFO,BPFI,BSF,FTF",
+    type=Numbers(3, 4),
+    metavar="BPFO,BPFI,BSF[,FTF]",
     help="Or its fault frequencies as multiples of the shaft's speed; BSF is not doubled.",
 )
 @click.option(
@@ -42,59 +55,96 @@ class Numbers(click.ParamType):
     metavar="BALLS,BALL,PITCH[,ANGLE]",
     help="Or its number of balls, ball and pitch diameters, and contact angle in degrees.",
 )
-@click.option("--channel", metavar="NAME", help="The accelerometer's name, or its number from 0.")
-@click.option("--tachometer", metavar="NAME", help="A channel of pulses, in place of --rpm.")
+@click.option(
+    "--bearings",
+    type=click.Path(dir_okay=False),
+    help="Your own table of bearings, in which designations are looked up first.",
+)
+@shared.channels
+@click.option("--tachometer", metavar="NAME", help="A channel of pulses, or of the speed in rpm.")
 @click.option(
     "--pulses-per-turn", type=shared.COUNT, metavar="N", default=1, help="Of the tachometer."
 )
-@shared.report
-@shared.csv
+@click.option(
+    "--machine-class",
+    metavar="NAME",
+    help="For ISO 20816-3's zones: medium-rigid (assumed), medium-flexible, large-rigid or "
+    "large-flexible.",
+)
+@click.option(
+    "--mains", "mains_hz", type=shared.POSITIVE, metavar="HZ", help="By default 50 or 60."
+)
+@click.option(
+    "--min-depth",
+    type=click.FloatRange(0, 1, min_open=True),
+    metavar="SHARE",
+    default=0.2,
+    help="The depth of pulsing that counts. Lower is more sensitive.",
+)
+@reading
+@shared.report_output("Bearing diagnosis")
+@shared.csv_output(*CSV_COLUMNS)
 @shared.json
 def diagnose(
     files: tuple[str, ...], report: Path | None, csv: Path | None, as_json: bool, **options: Any
 ) -> int:
     """Name a bearing's fault from its geometry and speed, with no training.
 
+    FILE is a recording, or a manifest whose rows give their own speed, bearing, channel and units.
     The verdict is inner, outer, ball, cage, unclear or undetected. Undetected does not mean
     healthy. A file that cannot be used does not stop the others, but makes the exit status 2.
     """
-    if options["rpm"] is None and options["tachometer"] is None:
-        raise click.UsageError("Give the shaft's speed with --rpm, or a --tachometer channel.")
     bearing = _bearing(options.pop("bearing"), options.pop("orders"), options.pop("geometry"))
     from sklearn_bearing.workflows import diagnose_files
 
     results = diagnose_files(
-        with_progress(files), bearing=bearing, keep_recordings=bool(report), **options
+        files,
+        bearing=bearing,
+        keep_recordings=MOST_DRAWN if report else False,
+        progress=with_progress,
+        **options,
     )
-    if as_json:
-        print_json([result.to_dict() for result in results])
-    else:
-        print_table(
-            ["file", "fault", "why"],
-            ([r.file, r.fault, r.diagnosis.reason] for r in results if r.diagnosis),
-        )
     if csv:
         write_csv(csv, [_flatten(result.to_dict()) for result in results])
     if report:
         from sklearn_bearing.report import write_diagnosis_report
 
         write_diagnosis_report(report, results)
+    if as_json:
+        print_json([result.to_dict() for result in results])
+    else:
+        _print_results([result for result in results if result.diagnosis])
     return report_errors(results)
 
 
-def _bearing(name: str | None, orders: list[float] | None, geometry: list[float] | None) -> Any:
-    if [name, orders, geometry].count(None) != 2:
-        raise click.UsageError("Give exactly one of --bearing, --orders and --geometry.")
+def _bearing(name: str | None, orders: Any, geometry: Any) -> Any:
+    if [name, orders, geometry].count(None) < 2:
+        raise click.UsageError("Give only one of --bearing, --orders and --geometry.")
+    if geometry is None:
+        return orders or name
     from sklearn_bearing.geometry import Bearing
 
-    if geometry is None:
-        return Bearing(*orders) if orders else name
-    n_balls, *sizes = geometry
-    if not n_balls.is_integer():
-        raise click.UsageError(f"--geometry starts with the number of balls, not {n_balls:g}.")
-    return Bearing.from_geometry(int(n_balls), *sizes)
+    return Bearing.from_geometry(*geometry)
+
+
+def _print_results(results: list[Any]) -> None:
+    columns = {
+        "file": [result.file for result in results],
+        "point": [" ".join(filter(None, [r.machine, r.point])) for r in results],
+        "channel": [result.channel for result in results],
+        "fault": [result.fault for result in results],
+        "status": [result.diagnosis.status for result in results],
+        "rpm": [f"{r.diagnosis.rpm:.0f} ({r.diagnosis.rpm_source})" for r in results],
+        "why": [f"{r.diagnosis.reason} {r.diagnosis.severity.reason}" for r in results],
+    }
+    for optional in ("point", "channel"):
+        if set(columns[optional]) <= {"", "0"}:
+            del columns[optional]
+    print_table(list(columns), zip(*columns.values(), strict=True))
 
 
 def _flatten(result: dict[str, Any]) -> dict[str, Any]:
-    row = {column: result.get(column) for column in ("file", "fault", "rpm", "reason", "error")}
-    return row | {f"{fault}_score": score for fault, score in result.get("scores", {}).items()}
+    scores = {f"{fault}_score": score for fault, score in result.get("scores", {}).items()}
+    plain = {name: cell for name, cell in result.items() if not isinstance(cell, dict | list)}
+    plain.pop("bearing", None)
+    return dict.fromkeys(CSV_COLUMNS) | scores | plain

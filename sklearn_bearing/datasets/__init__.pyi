@@ -1,4 +1,5 @@
 from ._align import align_recording as align_recording
+from ._bearings import read_bearings as read_bearings
 from ._conditions import known_parameters as known_parameters
 from ._conditions import operating_conditions as operating_conditions
 from ._cut_windows import choose_length as choose_length

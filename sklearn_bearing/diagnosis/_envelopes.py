@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,9 +10,12 @@ from scipy import fft
 from scipy.ndimage import uniform_filter1d
 
 from sklearn_bearing._utils.arrays import Array
-from sklearn_bearing.diagnosis._spectra import PADDING, TINY, tapered_power
+from sklearn_bearing.geometry import Bearing
+from sklearn_bearing.spectral._envelope import squared_envelope
 
 MAX_LEVELS = 5
+PADDING = 2
+TINY = 1e-30
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,17 @@ class FilterBank:
     fs: float
     narrowest: float
     cage_hz: float
+
+    @classmethod
+    def for_bearing(cls, fs: float, rpm: float, bearing: Bearing) -> Self:
+        """Make no band too narrow to hold three harmonics of the bearing's fastest fault."""
+        fastest = max(bearing.frequencies(rpm).values())
+        if fs < 4 * fastest:
+            raise ValueError(
+                f"At {rpm:g} rpm this bearing's faults repeat at up to {fastest:.0f} Hz, which "
+                f"takes a sampling rate of at least {4 * fastest:.0f} Hz, but fs is {fs:g} Hz."
+            )
+        return cls(fs, narrowest=3 * fastest, cage_hz=bearing.ftf * rpm / 60)
 
     @property
     def splits(self) -> list[int]:
@@ -44,21 +59,25 @@ class FilterBank:
         """Tell which views are whitened: the second half."""
         return np.repeat([False, True], len(self.bands) // 2)
 
-    def power(self, signal: Array, n_bins: int, clock: Array | None = None) -> Array:
-        """Return the spectrum of each view's squared envelope, which is scaled to a mean of one.
+    def power(self, signal: Array, n_bins: int) -> Array:
+        """Return `n_bins` of the spectrum of each view's squared envelope."""
+        levels = self.envelopes(signal, n_bins // PADDING)
+        return np.concatenate([tapered_power(envelopes, n_bins) for envelopes in levels])
 
-        With a `clock`, the sample numbers at equal steps of shaft angle, the envelopes are
-        resampled to angle. The bands stay in Hz, as resonances do.
+    def envelopes(
+        self, signal: Array, n_cycles: int, clock: Array | None = None
+    ) -> Iterator[Array]:
+        """Give the views' squared envelopes, a level at a time, scaled to a mean of one.
+
+        They hold what repeats up to `n_cycles` times in the signal. With a `clock`, the sample
+        numbers at equal steps of shaft angle, they are resampled to angle. The bands stay in Hz,
+        as resonances do.
         """
-        n_cycles = n_bins // PADDING
-        levels = []
         for whitened, bands in self._filter(signal, n_cycles):
-            # A band shifted to zero has the same envelope, and needs far fewer samples: just
-            # enough that nothing aliases into the part of its spectrum that is read.
+            # Just enough samples that nothing aliases into the part of the spectrum that is read.
             width = bands.shape[1]
             size = max(width, n_cycles) + (n_cycles if clock is None else width)
-            analytic = fft.ifft(bands, fft.next_fast_len(size, real=True))
-            envelopes = analytic.real**2 + analytic.imag**2
+            envelopes = squared_envelope(bands, size)
             # The whitened views keep their bursts, which may be all that a damaged ball gives.
             if not whitened:
                 _limit_knocks(envelopes, int(len(signal) / self.fs * self.cage_hz))
@@ -67,8 +86,7 @@ class FilterBank:
             # The ends are left out of the mean: a record's edges ring once it is whitened.
             edge = envelopes.shape[1] // 50
             level = envelopes[:, edge : envelopes.shape[1] - edge].mean(axis=1, keepdims=True)
-            levels.append(tapered_power(envelopes / (level + TINY), n_bins))
-        return np.concatenate(levels)
+            yield envelopes / (level + TINY)
 
     def _filter(self, signal: Array, n_cycles: int) -> Iterator[tuple[bool, Array]]:
         spectrum = fft.rfft(signal)
@@ -83,6 +101,24 @@ class FilterBank:
             for n in self.splits:
                 bands = sliding_window_view(flat, max(1, len(flat) // n))
                 yield whitened, bands[np.linspace(0, len(bands) - 1, 2 * n - 1).astype(int)]
+
+
+def standardise(signal: Array) -> Array:
+    """Return the signal without its mean or its units, in float32."""
+    centred = signal - signal.mean(dtype=np.float64)
+    return (centred / (np.abs(centred).max() or 1)).astype(np.float32)
+
+
+def tapered_power(values: Array, n_bins: int) -> Array:
+    """Return `n_bins` of each row's squared Fourier coefficients, `PADDING` bins per cycle."""
+    n = values.shape[-1]
+    taper = np.sin(np.arange(0.5, n, dtype=np.float32) * np.float32(np.pi / n)) ** 2
+    taper /= taper.sum()
+    centred = values - (values @ taper)[:, np.newaxis]
+    spectrum = fft.rfft(centred * taper, PADDING * n)[:, :n_bins]
+    power = np.zeros((len(values), n_bins), np.float32)
+    power[:, : spectrum.shape[1]] = np.abs(spectrum) ** 2
+    return power
 
 
 def _limit_knocks(envelopes: Array, n_cage_turns: int) -> None:

@@ -1,4 +1,4 @@
-"""The evidence of `diagnose`, as a row of features per window."""
+"""How strongly each fault's rate shows, as a row of features per window."""
 
 import warnings
 from numbers import Integral, Real
@@ -14,12 +14,11 @@ from sklearn_bearing._utils.arrays import Array, float_type
 from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import Interval, check_params
 from sklearn_bearing._utils.validation import check_windows
-from sklearn_bearing.diagnosis._analysis import analyse_steady, standardise
-from sklearn_bearing.diagnosis._envelopes import FilterBank
-from sklearn_bearing.diagnosis._families import find_families
-from sklearn_bearing.diagnosis._spectra import PADDING
-from sklearn_bearing.diagnosis._verdict import MIN_DEPTH
+from sklearn_bearing.diagnosis._depths._analysis import analyse
+from sklearn_bearing.diagnosis._depths._harmonics import measure_faults
+from sklearn_bearing.diagnosis._envelopes import PADDING, FilterBank, standardise
 from sklearn_bearing.geometry import Bearing, as_bearing
+from sklearn_bearing.spectral._speed import mains_frequencies
 
 KINDS = ("depth", "excess", "prominence")
 N_BLIND_BANDS = 32
@@ -30,7 +29,7 @@ class EnvelopeFeatures(TransformerMixin, BaseEstimator):
     """Measure how strongly each window pulses at each of a bearing's fault frequencies.
 
     Per channel and fault type there are three features: the ``depth`` of its harmonics in the
-    squared envelope spectrum, the ``excess`` of that over the depth that sound bearings may show,
+    squared envelope spectrum, the ``excess`` of that over `min_depth`,
     and their ``prominence`` in dB. They depend on no gain, and mean the same on any machine.
     Windows should hold 10 turns of the shaft or more; under 3, they tell little.
 
@@ -38,12 +37,16 @@ class EnvelopeFeatures(TransformerMixin, BaseEstimator):
     ----------
     fs : float, optional
         Sampling rate in Hz. Needed with a `bearing`.
-    bearing : Bearing, str or tuple of four floats, optional
-        The bearing, its name in the catalogue, or its orders. Without it, `fs` and `rpm`, no
+    bearing : Bearing, str or tuple of floats, optional
+        The bearing, its designation, or its orders. Without it, `fs` and `rpm`, no
         fault frequency is known: the features are then the envelope spectrum's peaks in 32 bands
         up to 0.05 cycles per sample, which hold for one machine at one speed only.
     rpm : float, optional
         The shaft's speed, for calls that pass no `rpm` of their own.
+    mains_hz : float, optional
+        The supply's frequency, whose hum is discounted. By default both 50 and 60 Hz.
+    min_depth : float, default=0.15
+        The depth that good bearings may show.
     n_jobs : int, optional
         Threads over windows.
 
@@ -68,6 +71,8 @@ class EnvelopeFeatures(TransformerMixin, BaseEstimator):
         "fs": [Interval(Real, 0, None, closed="neither"), None],
         "bearing": [Bearing, str, tuple, list, None],
         "rpm": [Interval(Real, 0, None, closed="neither"), None],
+        "mains_hz": [Interval(Real, 0, None, closed="neither"), None],
+        "min_depth": [Interval(Real, 0, 1, closed="both")],
         "n_jobs": [Integral, None],
     }
     _saved_state = ()
@@ -77,14 +82,18 @@ class EnvelopeFeatures(TransformerMixin, BaseEstimator):
     def __init__(
         self,
         fs: float | None = None,
-        bearing: Bearing | str | tuple[float, float, float, float] | None = None,
+        bearing: Bearing | str | tuple[float, ...] | None = None,
         *,
         rpm: float | None = None,
+        mains_hz: float | None = None,
+        min_depth: float = 0.15,
         n_jobs: int | None = None,
     ) -> None:
         self.fs = fs
         self.bearing = bearing
         self.rpm = rpm
+        self.mains_hz = mains_hz
+        self.min_depth = min_depth
         self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None, rpm: ArrayLike | None = None) -> Self:
@@ -187,9 +196,10 @@ class EnvelopeFeatures(TransformerMixin, BaseEstimator):
         if self.fs is None or self.bearing is None:
             return _band_peaks(signal)
         bearing = as_bearing(self.bearing)
-        families = find_families(analyse_steady(signal, self.fs, rpm, bearing), bearing)
+        analysis = analyse(signal, self.fs, rpm, bearing, mains_frequencies(self.mains_hz))
+        found = measure_faults(analysis, bearing).values()
         return np.ravel(
-            [(f.depth, max(0, f.depth - MIN_DEPTH), f.prominence_db) for f in families.values()]
+            [(f.depth, max(0, f.depth - self.min_depth), f.prominence_db) for f in found]
         )
 
     def __sklearn_tags__(self) -> Tags:

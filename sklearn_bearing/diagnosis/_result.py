@@ -4,17 +4,18 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing.diagnosis._severity import Severity
 from sklearn_bearing.geometry import Bearing
 
 
 @dataclass(frozen=True)
 class Peak:
-    """A line of the envelope spectrum that belongs to a fault's pattern.
+    """A line of the envelope spectrum that belongs to the pattern behind a verdict.
 
     Attributes
     ----------
     fault : str
-        Whose pattern.
+        Whose pattern; ``"unexplained"`` if it is not clearly a fault's.
     harmonic : int
         1 for the fault's own frequency, 2 for twice that, and so on.
     sideband : int
@@ -45,18 +46,19 @@ class Diagnosis:
     Attributes
     ----------
     fault : {"inner", "outer", "ball", "cage", "unclear", "undetected"}
-        ``"unclear"``: something is wrong, but the evidence fits several faults.
+        ``"unclear"``: something shows, but it is not clearly one fault of this bearing.
         ``"undetected"``: no fault shows, which does not prove the bearing healthy.
     reason : str
-        Why, in plain words.
+        Why, in plain words; then what else the record says of the shaft, sensor or bearing.
     scores : dict of str to float
         Per fault type, how deeply its harmonics modulate the squared envelope: about 1 for bare
         impacts, 0 if they are lost in noise or are another fault's by-product. Not probabilities.
     rpm : float
         The shaft's speed; with a tachometer, its mean over the turns that were analysed.
-    rpm_source : {"refined", "given", "tachometer"}
-        ``"given"`` means that the signal showed no shaft line to refine the speed from.
-    bearing : Bearing
+    rpm_source : {"refined", "given", "tachometer", "channel"}
+        ``"given"`` means that the signal confirmed no speed; `rpm` is then the stated one, or the
+        middle of the stated range. ``"channel"`` means that a speed was given for each sample.
+    bearing : Bearing or None
         The bearing whose faults were sought.
     band : tuple of two floats
         The demodulated band that shows the leading evidence best, in Hz.
@@ -68,6 +70,8 @@ class Diagnosis:
         That band's squared envelope spectrum, as shares of the envelope's mean.
     peaks : tuple of Peak
         The leading evidence's harmonics and sidebands that stand out in `spectrum`.
+    severity : Severity
+        The vibration's levels, and the status that they and the verdict give.
     """
 
     fault: str
@@ -75,12 +79,18 @@ class Diagnosis:
     scores: dict[str, float]
     rpm: float
     rpm_source: str
-    bearing: Bearing
+    bearing: Bearing | None
     band: tuple[float, float]
     whitened: bool
     orders: Array = field(repr=False)
     spectrum: Array = field(repr=False)
     peaks: tuple[Peak, ...] = field(repr=False)
+    severity: Severity = field(repr=False)
+
+    @property
+    def status(self) -> str:
+        """``"ok"``, ``"watch"``, ``"plan"`` or ``"act"``: that of `severity`."""
+        return self.severity.status
 
     @property
     def frequencies(self) -> Array:
@@ -102,10 +112,11 @@ class Diagnosis:
         return {
             "fault": self.fault,
             "reason": self.reason,
+            **self.severity.to_dict(),
             "scores": dict(self.scores),
             "rpm": self.rpm,
             "rpm_source": self.rpm_source,
-            "bearing": asdict(self.bearing),
+            "bearing": asdict(self.bearing) if self.bearing else None,
             "band": list(self.band),
             "whitened": self.whitened,
             "peaks": [asdict(peak) for peak in self.peaks],

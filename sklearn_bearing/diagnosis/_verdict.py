@@ -1,112 +1,155 @@
-"""Weigh the families of harmonics against one another, and say why."""
+"""Weigh the findings against one another, and say why."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from sklearn_bearing.diagnosis._analysis import Analysis
-from sklearn_bearing.diagnosis._families import (
-    PROMINENCE,
-    Family,
-    prominence_near,
-    sideband_spacing,
+from sklearn_bearing.diagnosis._sources import (
+    FAULTS,
+    MISTAKE,
+    Finding,
+    Reading,
+    Speed,
 )
 from sklearn_bearing.geometry import Bearing
 
-# Sound bearings show their own frequencies too, faintly: being significant is not enough.
-MIN_DEPTH = 0.15
+# A fault is named only if it is this much deeper than any other.
 MARGIN = 1.5
-# A fault's by-products are seldom over twice as deep as its own harmonics.
-BY_PRODUCT = 2.0
-# A cage's ninth harmonic, say, is the outer race's first: but no harmonic outgrows the lowest.
-CAGE_MARGIN = 1.2
-CAGE_HARMONICS = np.arange(1, 13)
 PARTS = {"inner": "inner race", "outer": "outer race", "ball": "rolling elements", "cage": "cage"}
+OTHER_SOURCES = {
+    "shaft": "a harmonic of the shaft. Record for longer, or compare with an earlier record",
+    "mains": "a line of the mains. Record at another speed, or as the motor coasts",
+    "tones": "the beat of steady tones, as of a drive. Record at another speed or load",
+}
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """The conclusion, and the family whose view shows it best."""
+    """The conclusion from a reading, and the finding that it rests on."""
 
+    reading: Reading
     fault: str
     reason: str
-    scores: dict[str, float]
-    shown: Family
+    shown: Finding | None
 
 
-def judge(analysis: Analysis, bearing: Bearing, families: dict[str, Family]) -> Verdict:
-    """Name a fault only if its own evidence is deep, and well ahead of any other's."""
-    found = {fault: family for fault, family in families.items() if family.significant}
-    swell = found.pop("cage") if "cage" in found and not _cage_strikes(analysis, found) else None
-    standing = [
-        family
-        for family in found.values()
-        if not any(_overrules(analysis, bearing, other, family) for other in found.values())
+def judge(reading: Reading, bearing: Bearing | None, min_depth: float) -> Verdict:
+    """Name a fault that is deep and well ahead. Leave nothing else that is deep unreported."""
+    deep, speed = reading.deep(min_depth), reading.speed
+    named = [finding for finding in deep if finding.source in FAULTS]
+    open_ones = [f for f in deep if f.source == "unexplained" or f.resembles]
+    if named:
+        return _weigh_named(named, open_ones, reading)
+    if open_ones:
+        return Verdict(
+            reading, "unclear", _describe_open(open_ones[0], speed, bearing), open_ones[0]
+        )
+    if hidden := _hidden_by_knocks(reading, bearing, min_depth):
+        return Verdict(reading, "unclear", _describe_open(hidden, speed, bearing), hidden)
+
+    faint = next((finding for finding in reading.findings if finding.source in FAULTS), None)
+    if faint and _stands_alone(faint, reading) and faint.family.depth >= min_depth / MARGIN:
+        return _weigh_named([faint], [], reading)
+    if faint:
+        reason = (
+            f"The vibration pulses faintly at {_describe(faint, speed)}, and a fault is named "
+            f"from {min_depth:.0%}. Measure again to see whether it grows."
+        )
+        return Verdict(reading, "undetected", reason, faint)
+    reason = "No fault's harmonics stand out. This does not prove the bearing healthy."
+    return Verdict(reading, "undetected", reason, None)
+
+
+def score_faults(reading: Reading) -> dict[str, float]:
+    """Return the depth of each fault's deepest family, or zero."""
+    found = {finding.source: finding.family.depth for finding in reversed(reading.findings)}
+    return {fault: found.get(fault, 0.0) for fault in FAULTS}
+
+
+def _weigh_named(named: list[Finding], open_ones: list[Finding], reading: Reading) -> Verdict:
+    first, speed = named[0], reading.speed
+    reason = f"The vibration pulses at {_describe(first, speed)}."
+    others = [finding for finding in named if finding.source != first.source]
+    others += [finding for finding in open_ones if finding.source == "unexplained"]
+    for other in others:
+        margin = MARGIN if other.source in FAULTS else 1
+        if first.family.depth < margin * other.family.depth:
+            return Verdict(
+                reading,
+                "unclear",
+                f"{reason} But it also pulses at {_describe(other, speed)}.",
+                first,
+            )
+    if others:
+        reason += f" It pulses less at {_describe(others[0], speed)}."
+    return Verdict(reading, first.source, reason, first)
+
+
+def _stands_alone(finding: Finding, reading: Reading) -> bool:
+    """Tell whether nothing else comes near. On a busy machine, good bearings show faintly too."""
+    others = [family.depth for family in reading.families if family is not finding.family]
+    return finding.family.depth >= MARGIN * max(others, default=0)
+
+
+def _hidden_by_knocks(
+    reading: Reading, bearing: Bearing | None, min_depth: float
+) -> Finding | None:
+    """Find a strong comb of the shaft's with a member where a race's fault would be."""
+    if bearing is None:
+        return None
+    for finding in reading.deep(2 * min_depth):
+        for fault in ("outer", "inner"):
+            place = bearing.orders[fault] * reading.speed.rate
+            member = finding.family.frequency * round(place / finding.family.frequency)
+            covers = abs(member - place) <= reading.lines.tolerance(place)
+            if (
+                finding.source == "shaft"
+                and covers
+                and reading.lines.size_at(member) > 2 * min_depth
+            ):
+                return Finding(finding.family, "shaft", fault)
+    return None
+
+
+def _describe(finding: Finding, speed: Speed) -> str:
+    family = finding.family
+    rate = f"{family.frequency:.1f} Hz, {family.frequency / speed.rate:.2f} per turn"
+    if finding.source in FAULTS:
+        rate = f"the rate of the {PARTS[finding.source]} ({rate})"
+    return f"{rate}, to a depth of {family.depth:.0%}"
+
+
+def _describe_open(finding: Finding, speed: Speed, bearing: Bearing | None) -> str:
+    """Say what was seen that no fault clearly explains, and what to check."""
+    seen = f"The vibration pulses at {_describe(finding, speed)}."
+    if bearing is None:
+        rival = "the shaft's own blades or teeth" if finding.source == "shaft" else "another shaft"
+        return f"{seen} That points to a bearing, or to {rival}. Give the bearing's designation."
+    if finding.source in OTHER_SOURCES:
+        return (
+            f"{seen} A fault of the {PARTS[str(finding.resembles)]} cannot be told here from "
+            f"{OTHER_SOURCES[finding.source]}."
+        )
+    if any(speed.allows(finding.family.frequency, n * bearing.ftf, 0.03) for n in (1, 2)):
+        return (
+            f"{seen} That follows the cage, but without sharp impacts. A damaged rolling element "
+            "does this, and so does a worn cage."
+        )
+    fits = "fits no fault of this bearing"
+    if finding.resembles:
+        fits = f"is the rate of the {PARTS[finding.resembles]}, but without that fault's sidebands"
+    return (
+        f"{seen} That {fits}. Check the speed, the bearing's designation, and other bearings "
+        f"and shafts nearby.{_other_speeds(finding, speed, bearing)}"
+    )
+
+
+def _other_speeds(finding: Finding, speed: Speed, bearing: Bearing) -> str:
+    """Say at what speeds the family would be a race's, unless the speed is beyond doubt."""
+    rates = {race: finding.family.frequency / bearing.orders[race] for race in ("outer", "inner")}
+    near = [
+        f"the {PARTS[race]}'s at {60 * rate:,.0f} rpm"
+        for race, rate in rates.items()
+        if abs(np.log(rate / speed.rate)) < np.log(MISTAKE)
     ]
-    standing.sort(key=lambda family: -family.depth)
-    scores = dict.fromkeys(families, 0.0) | {family.fault: family.depth for family in standing}
-
-    if standing and standing[0].depth >= MIN_DEPTH:
-        first, *others = standing
-        reason = f"The vibration pulses at {_describe(analysis, first)}."
-        if others and first.depth < MARGIN * others[0].depth:
-            reason += f" But it also pulses at {_describe(analysis, others[0])}."
-            return Verdict("unclear", reason, scores, first)
-        if others and others[0].depth >= MIN_DEPTH:
-            reason += f" It pulses less at {_describe(analysis, others[0])}."
-        return Verdict(first.fault, reason, scores, first)
-    if swell and swell.depth >= MIN_DEPTH:
-        reason = (
-            f"The vibration swells at {_describe(analysis, swell)}, but without sharp impacts. "
-            "A damaged rolling element does this, and so does a worn cage."
-        )
-        return Verdict("unclear", reason, scores, swell)
-    reason = "No fault frequency stands out with its harmonics."
-    if standing:
-        reason = (
-            f"The vibration pulses faintly at {_describe(analysis, standing[0])}; sound bearings "
-            f"do so too, and a fault is named from {MIN_DEPTH:.0%}."
-        )
-    shown = standing[0] if standing else max(families.values(), key=lambda f: f.prominences[0])
-    return Verdict(
-        "undetected", f"{reason} This does not prove the bearing healthy.", scores, shown
-    )
-
-
-def _cage_strikes(analysis: Analysis, found: dict[str, Family]) -> bool:
-    """Tell impacts once per cage turn, whose harmonics go on and on, from a mere modulation."""
-    cage = found["cage"]
-    if max(family.depth for family in found.values()) > CAGE_MARGIN * cage.depth:
-        return False
-    prominences = prominence_near(analysis, cage.view, cage.order * CAGE_HARMONICS)
-    return bool(np.mean(prominences >= PROMINENCE) >= 0.75)
-
-
-def _overrules(analysis: Analysis, bearing: Bearing, cause: Family, effect: Family) -> bool:
-    return (
-        cause is not effect
-        and _explains(analysis, bearing, cause, effect)
-        and not (effect.depth >= cause.depth and _explains(analysis, bearing, effect, cause))
-    )
-
-
-def _explains(analysis: Analysis, bearing: Bearing, cause: Family, effect: Family) -> bool:
-    """Tell whether `effect` is only a harmonic or a sideband of `cause`."""
-    if effect.depth > BY_PRODUCT * cause.depth or effect.smeared:
-        return False
-    if analysis.foreign.coincide(effect.order, cause.order):
-        return cause.flanked and not effect.flanked
-    if cause.fault == "cage":
-        harmonic = max(1, round(effect.order / cause.order))
-        return bool(analysis.foreign.coincide(effect.order / harmonic, cause.order))
-    # An outer-race fault gets sidebands too, at the shaft's rate, if the load is unbalanced.
-    sidebands = (sideband_spacing(bearing, cause.fault) or 1) * np.arange(-3, 4)
-    lines = np.add.outer(cause.order * np.arange(3), sidebands)
-    return bool(analysis.foreign.coincide(effect.order, lines).any())
-
-
-def _describe(analysis: Analysis, family: Family) -> str:
-    return (
-        f"the rate of the {PARTS[family.fault]} ({family.order * analysis.rpm / 60:.1f} Hz, "
-        f"{family.order:.2f} per turn), to a depth of {family.depth:.0%}"
-    )
+    return f" The rate would be {', or '.join(near)}." if near and not speed.confirmed else ""

@@ -1,11 +1,26 @@
 """A bearing, as the rates at which its faults repeat."""
 
 import math
-from dataclasses import asdict, dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Self
 
-from sklearn_bearing.geometry._catalog import GEOMETRIES, ORDERS, list_bearings
+from sklearn_bearing.geometry._catalog import (
+    GEOMETRIES,
+    ORDERS,
+    basic_designation,
+    estimate_geometry,
+    list_bearings,
+    squeeze,
+)
+
+# How far an estimate may be out: in its count of elements, and in their size as a share.
+COUNT_ERROR = 1
+SIZE_ERROR = 0.1
+# Even against a planetary gear's carrier, a cage turns no faster than this.
+MOST_FTF = 1.5
 
 
 @dataclass(frozen=True)
@@ -20,8 +35,14 @@ class Bearing:
         Ball pass frequency of the inner race.
     bsf : float
         Ball spin frequency, not doubled.
-    ftf : float
-        Fundamental train (cage) frequency, which is under 1.
+    ftf : float, optional
+        Fundamental train (cage) frequency. By default that of a turning inner race, which
+        follows from `bpfo` and `bpfi`. It is under 1, unless the orders count the turns of
+        another shaft, as in a planetary gear.
+    name : str, optional
+        What to call the bearing.
+    approximate : bool, default=False
+        Whether the orders are only estimated, so that a fault is sought over `order_ranges`.
 
     Examples
     --------
@@ -34,14 +55,19 @@ class Bearing:
     bpfo: float
     bpfi: float
     bsf: float
-    ftf: float
+    ftf: float = None  # type: ignore[assignment]  # Filled in below.
+    name: str | None = field(default=None, kw_only=True, compare=False, repr=False)
+    approximate: bool = field(default=False, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
-        for name, order in asdict(self).items():
+        for name in ("bpfo", "bpfi", "bsf", "ftf"):
+            order = getattr(self, name)
+            if name == "ftf" and order is None:
+                order = self.bpfo / (self.bpfo + self.bpfi)
             if not isinstance(order, Real) or not 0 < float(order) < math.inf:
                 raise ValueError(f"{name} must be a positive number, not {order!r}.")
             object.__setattr__(self, name, float(order))
-        if self.ftf >= 1:
+        if self.ftf >= MOST_FTF:
             raise ValueError(
                 f"ftf is {self.ftf:g}, but a cage turns slower than its shaft. Give BPFO, BPFI, "
                 "BSF and FTF in this order, as multiples of the shaft's speed and not in Hz."
@@ -51,6 +77,12 @@ class Bearing:
                 f"bpfo ({self.bpfo:g}) is above bpfi ({self.bpfi:g}), which no bearing's "
                 "geometry gives. Are the two swapped?"
             )
+
+    def __str__(self) -> str:
+        orders = f"BPFO {self.bpfo:.2f}, BPFI {self.bpfi:.2f}, BSF {self.bsf:.2f}"
+        if self.approximate:
+            orders = f"approximate: {orders}"
+        return f"{self.name} ({orders})" if self.name else orders
 
     @classmethod
     def from_geometry(
@@ -95,33 +127,76 @@ class Bearing:
         )
 
     @classmethod
-    def from_catalog(cls, name: str) -> Self:
-        """Look a bearing up by name, in upper or lower case.
+    def from_catalog(cls, name: str, own: Mapping[str, Self] | None = None) -> Self:
+        """Look a bearing up by its designation, as it is written on a box or in a parts list.
 
         Parameters
         ----------
         name : str
-            One of `list_bearings`. Makers fit different balls to the same designation, so prefer
-            your maker's figures where you have them.
+            One of `list_bearings`, or of the series 60, 62, 63, NU 2, NU 3 and 222, with any maker
+            and suffix. Where no figures are published, they are estimated from the standard's bore
+            and outside diameter, and marked `approximate`. Makers fit different elements to the
+            same designation, so prefer your maker's figures where you have them.
+        own : mapping of str to Bearing, optional
+            Such figures, which come first: ``SKF 6309-2RS1`` also finds an own ``6309``.
 
         Returns
         -------
         Bearing
+
+        Examples
+        --------
+        >>> print(Bearing.from_catalog("SKF 6309-2RS1"))
+        6309 (approximate: BPFO 3.09, BPFI 4.91, BSF 2.08)
         """
-        key = str(name).strip().upper()
-        if key in GEOMETRIES:
-            return cls.from_geometry(*GEOMETRIES[key])
-        if key not in ORDERS:
+        key = basic_designation(str(name))
+        own = {squeeze(listed): bearing for listed, bearing in (own or {}).items()}
+        if found := own.get(squeeze(str(name))) or own.get(squeeze(key or "")):
+            return found
+        if key is None:
             raise ValueError(
-                f"Unknown bearing {name!r}: the catalogue holds {', '.join(list_bearings())}. "
-                "Give any other by its geometry or its orders (BPFO, BPFI, BSF, FTF)."
+                f"Unknown bearing {name!r}: the catalogue holds {', '.join(list_bearings())} and "
+                "the series 60, 62, 63, NU 2, NU 3 and 222. Give any other by its geometry or "
+                "its orders (BPFO, BPFI, BSF), or leave the bearing out."
             )
-        return cls(*ORDERS[key])
+        if key in ORDERS:
+            return cls(*ORDERS[key], name=key)
+        geometry = GEOMETRIES.get(key) or estimate_geometry(key)
+        return replace(cls.from_geometry(*geometry), name=key, approximate=key not in GEOMETRIES)
 
     @property
     def orders(self) -> dict[str, float]:
         """Impacts per shaft turn of each fault type. A ball strikes both races: twice `bsf`."""
         return {"inner": self.bpfi, "outer": self.bpfo, "ball": 2 * self.bsf, "cage": self.ftf}
+
+    @property
+    def order_ranges(self) -> dict[str, tuple[float, float]]:
+        """The least and most that each of `orders` can be: one number twice, unless approximate."""
+        plausible = [self]
+        if self.approximate:
+            count, size = self.bpfo + self.bpfi, 1 - 2 * self.bpfo / (self.bpfo + self.bpfi)
+            # More elements fit only if they are smaller.
+            plausible += [
+                self.from_geometry(
+                    round(count) + way * COUNT_ERROR, size * (1 - way * SIZE_ERROR), 1
+                )
+                for way in (-1, 1)
+            ]
+        orders = {fault: [each.orders[fault] for each in plausible] for fault in self.orders}
+        return {fault: (min(values), max(values)) for fault, values in orders.items()}
+
+    @property
+    def is_consistent(self) -> bool:
+        """Whether the orders fit a bearing on this shaft: BPFO plus BPFI counts its elements."""
+        count = self.bpfo + self.bpfi
+        return abs(count - round(count)) <= 0.15 and self.ftf < 1
+
+    @property
+    def is_bsf_doubled(self) -> bool:
+        """Whether `bsf` is too high for the races' orders, as a ball's defect frequency is."""
+        size = (self.bpfi - self.bpfo) / (self.bpfi + self.bpfo)
+        # A contact angle only lowers the spin: by a quarter at 40 degrees.
+        return 2 * size * self.bsf > 1.3 * (1 - size**2)
 
     def frequencies(self, rpm: float) -> dict[str, float]:
         """Return each fault type's impacts per second.
@@ -139,13 +214,18 @@ class Bearing:
         return {fault: order * rpm / 60 for fault, order in self.orders.items()}
 
 
-def as_bearing(bearing: Bearing | str | tuple[float, float, float, float]) -> Bearing:
+def as_bearing(
+    bearing: Bearing | str | tuple[float, ...], own: Mapping[str, Bearing] | None = None
+) -> Bearing:
     """Accept a bearing in any of the forms that estimators and commands take.
 
     Parameters
     ----------
-    bearing : Bearing, str or tuple of four floats
-        The bearing, its name in the catalogue, or its orders BPFO, BPFI, BSF and FTF.
+    bearing : Bearing, str or tuple of floats
+        The bearing, its designation, or its orders BPFO, BPFI, BSF and, if known, FTF. The
+        orders may be one text, such as ``"3.58,5.42,2.36"`` or ``"3,58; 5,42; 2,36"``.
+    own : mapping of str to Bearing, optional
+        Bearings to look a designation up in, ahead of the catalogue.
 
     Returns
     -------
@@ -160,10 +240,25 @@ def as_bearing(bearing: Bearing | str | tuple[float, float, float, float]) -> Be
     if isinstance(bearing, Bearing):
         return bearing
     if isinstance(bearing, str):
-        return Bearing.from_catalog(bearing)
-    if isinstance(bearing, tuple | list) and len(bearing) == 4:
+        is_numbers = (
+            re.fullmatch(r"[\d.,;\s()\[\]]+", bearing)
+            and len(re.split(r"[,;\s]+", bearing.strip())) > 1
+        )
+        return _parse_orders(bearing) if is_numbers else Bearing.from_catalog(bearing, own)
+    if isinstance(bearing, tuple | list) and len(bearing) in (3, 4):
         return Bearing(*bearing)
     raise ValueError(
-        "bearing must be a Bearing, a name from the catalogue, or the four orders "
+        "bearing must be a Bearing, a name from the catalogue, or three or four orders "
         f"(BPFO, BPFI, BSF, FTF), not {bearing!r}."
     )
+
+
+def _parse_orders(text: str) -> Bearing:
+    listed = text.strip("()[] ")
+    words = re.split(r",?[;\s]+", listed)
+    # Unless something else parts the numbers, a comma is no decimal mark.
+    if len(words) < 3 or "." in listed:
+        words = re.split(r"[,;\s]+", listed)
+    if len(words) not in (3, 4) or not all(re.fullmatch(r"\d*[.,]?\d+", word) for word in words):
+        raise ValueError(f"Give the orders as BPFO,BPFI,BSF and, if known, FTF, not {text!r}.")
+    return as_bearing(tuple(float(word.replace(",", ".")) for word in words))

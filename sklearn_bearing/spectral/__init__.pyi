@@ -1,10 +1,14 @@
 from ._envelope import envelope_spectrum as envelope_spectrum
+from ._families import Family as Family
+from ._families import find_families as find_families
 from ._orders import Rotation as Rotation
 from ._orders import resample_to_angle as resample_to_angle
-from ._orders import track_shaft as track_shaft
 from ._power import band_power as band_power
 from ._power import noise_floor as noise_floor
 from ._power import power_spectrum as power_spectrum
 from ._resample import resample as resample
 from ._resample import resampled_length as resampled_length
+from ._speed import estimate_speed as estimate_speed
+from ._tachometer import track_shaft as track_shaft
+from ._tachometer import track_speed as track_speed
 from ._velocity import velocity_rms as velocity_rms

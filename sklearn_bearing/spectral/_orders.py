@@ -11,10 +11,6 @@ from scipy.ndimage import map_coordinates
 from sklearn_bearing._utils.arrays import Array, as_float
 from sklearn_bearing.spectral._resample import MAX_SAMPLES, resample
 
-STANDSTILL_SHARE = 0.02
-STEADY_SHARE = 0.7
-N_SPIKES = 3
-MAX_SPEED_STEP = 1.7
 OVERSAMPLING = 2
 MARGIN = 64
 BLOCK_SAMPLES = 1 << 18
@@ -57,69 +53,10 @@ class Rotation:
         turns = PchipInterpolator(self.times, self.turns)(span)
         return 60 * (turns[1] - turns[0]) / (span[1] - span[0])
 
-
-def track_shaft(tachometer: ArrayLike, fs: float, *, pulses_per_turn: int = 1) -> list[Rotation]:
-    """Find the stretches in which the shaft turns, from a tachometer's pulses.
-
-    Under 2% of the top speed counts as standstill. A stretch also ends where the speed seems to
-    jump by over 70% from one pulse to the next, as it does at a lost or a spurious pulse.
-
-    Parameters
-    ----------
-    tachometer : array-like of shape (n_times,)
-        A pulse train of any level and polarity.
-    fs : float
-        Sampling rate in Hz.
-    pulses_per_turn : int, default=1
-        Pulses per turn of the shaft.
-
-    Returns
-    -------
-    list of Rotation
-        In time order; empty if the shaft stands still throughout.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from sklearn_bearing.spectral import track_shaft
-    >>> (rotation,) = track_shaft(np.arange(12_000) % 400 < 20, fs=12_000)
-    >>> float(rotation.rpm(0, 1).round())
-    1800.0
-    """
-    pulses = as_float(tachometer)
-    if pulses.ndim != 1 or pulses.size < 2 or not np.isfinite(pulses).all():
-        raise ValueError("The tachometer must be one channel of finite samples.")
-    if not (0 < fs < np.inf and 0 < pulses_per_turn < np.inf):
-        raise ValueError(f"fs and pulses_per_turn must be positive, not {fs}, {pulses_per_turn}.")
-    times = _rising_edges(pulses) / fs
-    if len(times) < 3:
-        return []
-    periods = np.diff(times)
-    steady = np.abs(np.diff(np.log(periods))) < np.log(MAX_SPEED_STEP)
-    # Noise alone crosses the thresholds too, but at no steady pace.
-    if steady.mean() < STEADY_SHARE:
-        return []
-    turning = STANDSTILL_SHARE * periods <= periods[1:][steady].min()
-    sound = steady & turning[:-1] & turning[1:]
-    runs = np.flatnonzero(np.diff(sound, prepend=False, append=False)).reshape(-1, 2)
-    return [Rotation(times[first : last + 2], pulses_per_turn) for first, last in runs]
-
-
-def _rising_edges(pulses: Array) -> Array:
-    """Return fractional sample numbers. Two thresholds keep noise from splitting an edge."""
-    # The levels skip the few most extreme samples, which may be electrical spikes.
-    skip = min(N_SPIKES, len(pulses) // 2)
-    low, high = np.partition(pulses, [skip, -skip - 1])[[skip, -skip - 1]].tolist()
-    lower, upper = low + 0.35 * (high - low), low + 0.65 * (high - low)
-    above, below = pulses > upper, pulses < lower
-    # An idle input picks up interference, which is rough and does not rest at either level.
-    rough = np.median(np.abs(pulses[1::16] - pulses[:-1:16])) > 0.02 * (high - low)
-    if rough and np.mean(above | below) < 0.75:
-        return np.zeros(0)
-    rises = np.flatnonzero(~above[:-1] & above[1:])
-    armings = np.flatnonzero(below[:-1] & ~below[1:])
-    rises = rises[np.diff(np.searchsorted(armings, rises, side="right"), prepend=0) > 0]
-    return rises + (upper - pulses[rises]) / (pulses[rises + 1] - pulses[rises])
+    def is_steady(self, share: float) -> bool:
+        """Tell whether the mean speeds of the stretch's quarters agree to within a share."""
+        seconds = np.diff(self.time_at(np.linspace(0, self.turns[-1], 5)))
+        return bool(np.ptp(seconds) < share * seconds.mean())
 
 
 def resample_to_angle(

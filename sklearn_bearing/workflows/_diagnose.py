@@ -1,88 +1,128 @@
 """What the ``diagnose`` command does."""
 
-import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 
 from sklearn_bearing._utils.files import PathLike
-from sklearn_bearing.diagnosis import Diagnosis, diagnose
+from sklearn_bearing.datasets import ManifestRow, read_bearings
+from sklearn_bearing.diagnosis import STATUSES, Diagnosis, check_machine_class, diagnose
+from sklearn_bearing.diagnosis._diagnose import MIN_DEPTH
 from sklearn_bearing.geometry import Bearing, as_bearing
-from sklearn_bearing.io import Recording, read_recording
+from sklearn_bearing.io import Recording
+from sklearn_bearing.spectral._speed import speed_range
+from sklearn_bearing.workflows._batch import FILE_ERRORS, describe_error, each_file
+from sklearn_bearing.workflows._diagnose_inputs import list_rows, read_with_speed
+
+# Enough of a long recording for a report's waveform and spectrum.
+EXCERPT_SAMPLES = 1 << 19
 
 
 @dataclass(frozen=True)
 class FileDiagnosis:
-    """The diagnosis of one file, or why it has none.
+    """The diagnosis of one file, or of one of its channels; or why it has none.
 
     Attributes
     ----------
     file : str
-        The path as given.
+        The path as given, or as a manifest lists it from its folder.
     recording : Recording or None
         The channel that was diagnosed; None with an error, or if it was not kept.
     diagnosis : Diagnosis or None
         None with an error.
     error : str or None
         Why the file could not be used, with its name.
+    channel, units : str or None
+        The name and the units of that channel.
+    machine, point : str or None
+        From a manifest.
+    time : datetime or None
+        When the recording began, if that is known.
     """
 
     file: str
     recording: Recording | None = None
     diagnosis: Diagnosis | None = None
     error: str | None = None
+    channel: str | None = None
+    units: str | None = None
+    machine: str | None = None
+    point: str | None = None
+    time: datetime | None = None
 
     @property
     def fault(self) -> str | None:
         """The diagnosis's verdict, or None with an error."""
         return self.diagnosis.fault if self.diagnosis else None
 
+    @property
+    def urgency(self) -> tuple[float, ...]:
+        """A key that sorts the worst last: by status, verdict, level and then depth."""
+        if (found := self.diagnosis) is None:
+            return (-1,)
+        shows = found.fault != "undetected"
+        return STATUSES.index(found.status), shows, found.severity.level, max(found.scores.values())
+
     def to_dict(self) -> dict[str, Any]:
-        """Return ``file``, ``fault``, ``error`` and the diagnosis's entries, ready for JSON."""
+        """Return where the recording is from, the diagnosis's entries and ``error``, for JSON."""
+        origin = {name: getattr(self, name) for name in ("channel", "units", "machine", "point")}
+        origin["time"] = self.time and self.time.isoformat()
+        verdict = {"fault": None, "status": None, "velocity_mm_s": None}
         evidence = self.diagnosis.to_dict() if self.diagnosis else {}
-        return {"file": self.file, "fault": self.fault, **evidence, "error": self.error}
+        return {"file": self.file, **verdict, **origin, **evidence, "error": self.error}
 
 
 def diagnose_files(
     files: PathLike | Iterable[PathLike],
     *,
-    rpm: float | None = None,
-    bearing: Bearing | str,
-    fs: float | None = None,
-    channel: str | int | None = None,
-    tachometer: str | int | None = None,
-    pulses_per_turn: int = 1,
-    keep_recordings: bool = True,
+    rpm: float | tuple[float, float] | None = None,
+    bearing: Bearing | str | None = None,
+    bearings: PathLike | None = None,
+    machine_class: str | None = None,
+    mains_hz: float | None = None,
+    min_depth: float = MIN_DEPTH,
+    keep_recordings: bool | int = True,
+    progress: Callable[[Sequence[Any]], Iterable[Any]] = iter,
+    **reading: Any,
 ) -> list[FileDiagnosis]:
     """Diagnose each file from physics. A file that cannot be used does not stop the others.
 
     Parameters
     ----------
     files : path or list of path
-        Recordings, in any format of :func:`~sklearn_bearing.io.read_recording`.
-    rpm : float, optional
-        The shaft's steady speed. Needed unless there is a `tachometer`.
-    bearing : Bearing or str
-        The bearing, or its name in the catalogue.
-    fs : float, optional
-        The files' sampling rate in Hz, where they do not state it.
-    channel : str or int, optional
-        The accelerometer's channel. By default each is diagnosed: the one with the strongest
-        evidence gives the verdict, and the reason lists the others'.
-    tachometer : str or int, optional
-        The channel that holds the shaft's pulses.
-    pulses_per_turn : int, default=1
-        Tachometer pulses per turn of the shaft.
-    keep_recordings : bool, default=True
-        Keep each file's samples in its result, as a report needs. Without them, memory does
-        not grow with the files' total size.
+        Recordings, or manifests of them. A manifest's ``rpm``, ``bearing``, ``orders``,
+        ``machine_class`` and reading columns take the place of the arguments for their row.
+    rpm : float or tuple of two floats, optional
+        As in :func:`~sklearn_bearing.diagnosis.diagnose`. Needed unless there is a `tachometer`,
+        or a channel with "rpm" in its name.
+    bearing : Bearing or str, optional
+        The bearing, its designation, or its orders.
+    bearings : path, optional
+        A table for :func:`~sklearn_bearing.datasets.read_bearings`, in which designations are
+        looked up first.
+    machine_class : str, optional
+        As in :func:`~sklearn_bearing.diagnosis.assess_severity`.
+    mains_hz : float, optional
+        The supply's frequency. By default both 50 and 60 Hz.
+    min_depth : float, default=0.2
+        The depth from which a family of harmonics counts.
+    keep_recordings : bool or int, default=True
+        Keep each result's samples, as a report needs. A number keeps only the start of so many,
+        the most urgent. With that or False, memory does not grow with the files' total size.
+    progress : callable, optional
+        Wraps the list of recordings, as ``tqdm`` does.
+    **reading
+        Arguments of :func:`~sklearn_bearing.io.read_recording`, such as ``fs``, ``channel``,
+        ``units`` and ``tachometer``. The last may name a channel of pulses, or of rpm.
 
     Returns
     -------
     list of FileDiagnosis
-        One per file, in order.
+        In order, one per file or row: that of its most urgent channel. If the channels' verdicts
+        differ, one for each, the most urgent first.
 
     Examples
     --------
@@ -96,46 +136,102 @@ def diagnose_files(
     >>> [result.fault for result in diagnose_files(path, rpm=1800, bearing="6205", fs=pump.fs)]
     ['inner']
     """
-    bearing = as_bearing(bearing)
-    if tachometer is None and not (rpm is not None and 0 < rpm < float("inf")):
-        raise ValueError(f"A diagnosis needs a tachometer or a positive rpm, but rpm is {rpm}.")
-    results = []
-    for file in map(str, [files] if isinstance(files, str | os.PathLike) else files):
+    # A mistake in the arguments is one error, not one for each file.
+    own = read_bearings(bearings) if bearings else {}
+    defaults = {
+        "rpm": rpm,
+        "bearing": None if bearing is None else as_bearing(bearing, own),
+        "machine_class": check_machine_class(machine_class),
+    }
+    if rpm is not None:
+        speed_range(rpm)
+
+    results: list[FileDiagnosis] = []
+    with_samples: list[int] = []
+    for file, row in progress(_list_inputs(files, reading)):
         try:
-            recording = read_recording(
-                file, fs, channel, tachometer=tachometer, pulses_per_turn=pulses_per_turn
-            )
-            recording, diagnosis = _diagnose_channels(file, recording, rpm, bearing)
-        except OSError as error:
-            results.append(FileDiagnosis(file, error=f"{file}: {error.strerror}."))
-        except (ValueError, ImportError) as error:
-            results.append(FileDiagnosis(file, error=str(error)))
-        else:
-            results.append(FileDiagnosis(file, recording if keep_recordings else None, diagnosis))
+            if isinstance(row, Exception):
+                raise row
+            found = _diagnose_row(file, row, defaults | row.meta, own, mains_hz, min_depth)
+        except FILE_ERRORS as error:
+            found = [FileDiagnosis(file, error=describe_error(file, error))]
+        if keep_recordings is True:
+            results += found
+            continue
+        with_samples += range(len(results), len(results) + len(found))
+        results += map(_shorten, found)
+        with_samples.sort(key=lambda index: results[index].urgency, reverse=True)
+        while len(with_samples) > keep_recordings:
+            least = with_samples.pop()
+            results[least] = replace(results[least], recording=None)
+        del found
     return results
 
 
-def _diagnose_channels(
-    file: str, recording: Recording, rpm: float | None, bearing: Bearing
-) -> tuple[Recording, Diagnosis]:
-    """Return the channel with the strongest evidence, and its diagnosis."""
-    options = {"tachometer": recording.tachometer, "pulses_per_turn": recording.pulses_per_turn}
-    live = [row for row, samples in enumerate(recording.signal) if np.ptp(samples) != 0] or [0]
-    try:
-        found = {
-            row: diagnose(recording.signal[row], recording.fs, rpm, bearing, **options)
-            for row in live
-        }
-    except ValueError as error:
-        raise ValueError(f"{file}: {error}") from error
-    row = max(found, key=lambda r: (found[r].fault != "undetected", max(found[r].scores.values())))
-    diagnosis, names = found[row], recording.channels
-    if len(names) > 1:
-        others = ", ".join(
-            f"{name}: {found[other].fault if other in found else 'constant'}"
-            for other, name in enumerate(names)
-            if other != row
+def _list_inputs(
+    files: PathLike | Iterable[PathLike], reading: dict[str, Any]
+) -> list[tuple[str, ManifestRow | Exception]]:
+    inputs: list[tuple[str, ManifestRow | Exception]] = []
+    for file in each_file(files):
+        try:
+            inputs += list_rows(file, reading)
+        except FILE_ERRORS as error:
+            inputs.append((file, error))
+    return inputs
+
+
+def _diagnose_row(
+    file: str,
+    row: ManifestRow,
+    known: dict[str, Any],
+    own: Mapping[str, Bearing],
+    mains_hz: float | None,
+    min_depth: float,
+) -> list[FileDiagnosis]:
+    """Diagnose each live channel, and keep those that have something of their own to say."""
+    bearing = known.get("orders", known["bearing"])
+    bearing = None if bearing is None else as_bearing(bearing, own)
+    recording, speed = read_with_speed(row, known["rpm"])
+    settings = {
+        "machine_class": known["machine_class"],
+        "mains_hz": mains_hz,
+        "min_depth": min_depth,
+    }
+    place = {"machine": known.get("machine"), "point": known.get("point"), "time": recording.time}
+
+    live = [index for index, samples in enumerate(recording.signal) if np.ptp(samples) != 0]
+    results = []
+    for channel in map(recording.select, live or [0]):
+        units = channel.units[0] if channel.units else None
+        found = diagnose(
+            channel.signal, channel.fs, bearing=bearing, units=units, **speed, **settings
         )
-        reason = f"{diagnosis.reason} This is channel {names[row]} ({others})."
-        diagnosis = replace(diagnosis, reason=reason)
-    return replace(recording, signal=recording.signal[row], channels=(names[row],)), diagnosis
+        results.append(
+            FileDiagnosis(file, channel, found, None, channel.channels[0], units, **place)
+        )
+    return _compare_channels(results, recording.channels)
+
+
+def _compare_channels(results: list[FileDiagnosis], names: Sequence[str]) -> list[FileDiagnosis]:
+    if len(names) == 1:
+        return results
+    results = sorted(results, key=lambda result: result.urgency, reverse=True)
+    verdicts = dict.fromkeys(names, "constant") | {str(r.channel): str(r.fault) for r in results}
+    agree = len({result.fault for result in results}) == 1
+    compared = []
+    for result in results[:1] if agree else results:
+        assert result.diagnosis is not None
+        others = ", ".join(f"{name}: {verdicts[name]}" for name in names if name != result.channel)
+        sentence = f"This is channel {result.channel} ({others})."
+        if not agree:
+            sentence += " The channels disagree."
+        reason = f"{result.diagnosis.reason} {sentence}"
+        compared.append(replace(result, diagnosis=replace(result.diagnosis, reason=reason)))
+    return compared
+
+
+def _shorten(result: FileDiagnosis) -> FileDiagnosis:
+    if result.recording is None:
+        return result
+    start = result.recording.signal[:, :EXCERPT_SAMPLES].copy()
+    return replace(result, recording=replace(result.recording, signal=start, tachometer=None))

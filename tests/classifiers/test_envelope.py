@@ -57,6 +57,25 @@ def test_without_physics_it_learns_one_machine(seen):
     )
 
 
+@pytest.mark.parametrize(
+    ("names", "options", "expected"),
+    [
+        (["Healthy", "ball", "outer"], {}, "Healthy"),
+        (["gut", "ball", "outer"], {"normal_label": "gut"}, "gut"),
+        ([0, 1, 2], {}, 0),
+        (["inner", "ball", "outer"], {}, "undetected"),
+    ],
+)
+def test_a_window_that_shows_nothing_gets_no_faults_name(seen, names, options, expected):
+    # The second class mostly shows nothing, as real ball faults do, and outnumbers the first.
+    silent = np.random.default_rng(0).standard_normal((9, 8192))
+    X = np.vstack([silent[1:], seen.X[seen.y == "ball"][-1:], seen.X[seen.y == "outer"][-3:]])
+    model = EnvelopeClassifier(seen.fs, "6205", rpm=1800, **options)
+    model.fit(X, np.repeat(names, [3, 6, 3]))
+    assert model.predict([silent[0], X[-1]]).tolist() == [expected, names[2]]
+    assert model.predict_proba(silent[:1]).max() < 0.8
+
+
 def test_it_survives_the_model_file(model, seen, tmp_path):
     save_model(model, tmp_path / "pump.model")
     loaded = load_model(tmp_path / "pump.model")

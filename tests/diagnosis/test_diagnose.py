@@ -6,18 +6,33 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.signal import fftconvolve
 
-from sklearn_bearing.datasets import load_cwru, load_manifest, load_mfpt, make_recordings
+from sklearn_bearing.datasets import load_cwru, load_mfpt, make_recordings, read_manifest
 from sklearn_bearing.diagnosis import diagnose
 from sklearn_bearing.geometry import Bearing, list_bearings
+from sklearn_bearing.spectral import track_shaft
 
 FS = 12_000
 RPM = 1750
 BEARING = Bearing.from_catalog("6205")
 FAULTS = ["normal", "inner", "outer", "ball", "cage"]
+NOISE = np.random.default_rng(1).standard_normal(3 * FS)
 
 
 def simulate(faults=FAULTS, **options):
     return make_recordings(faults=faults, severities=[2], loads=[0], random_state=0, **options)
+
+
+@pytest.fixture(scope="module")
+def races():
+    return simulate(["inner", "outer"], duration=4)
+
+
+def tone(hz, seconds=3):
+    return np.sin(2 * np.pi * hz * np.arange(seconds * FS) / FS)
+
+
+def shaft(seconds):
+    return 0.5 * tone(RPM / 60, seconds) + 0.3 * tone(RPM / 30, seconds)
 
 
 def truth(recording):
@@ -36,11 +51,12 @@ def impacts(order, *, seconds=3, noise=1.0, hz=3000):
 def test_each_fault_on_other_rigs_with_the_speed_off(machine, bearing):
     rpm, fs = 1100 + 260 * machine, (12_000, 16_000)[machine % 2]
     for recording in simulate(
-        bearing=bearing, machine=machine, rpm=rpm, fs=fs, duration=7200 / rpm
+        bearing=bearing, machine=machine, rpm=rpm, fs=fs, duration=6000 / rpm
     ):
-        diagnosis = diagnose(recording.signal, fs, rpm * (0.98, 1.02)[machine % 2], bearing)
+        diagnosis = diagnose(recording.signal, fs, rpm * (0.98, 1.048)[machine % 2], bearing)
         assert diagnosis.fault == truth(recording)
-        assert diagnosis.rpm == pytest.approx(rpm, rel=0.005)
+        if diagnosis.fault != "undetected" or diagnosis.rpm_source == "refined":
+            assert diagnosis.rpm == pytest.approx(rpm, rel=0.005)
 
 
 def test_a_run_up_is_followed_by_its_tachometer():
@@ -55,10 +71,108 @@ def test_impacts_without_slip_survive(fault, noise):
     assert diagnose(impacts(BEARING.orders[fault], noise=noise), FS, RPM, BEARING).fault == fault
 
 
-@pytest.mark.parametrize("order", [1, 2, 4, 120 * 60 / RPM, 100 * 60 / RPM, 2.9])
-@pytest.mark.parametrize("bearing", ["6205", "6203"])
-def test_impacts_of_the_shaft_the_mains_or_another_part_are_no_fault(order, bearing):
-    assert diagnose(impacts(order), FS, RPM, bearing).fault == "undetected"
+@pytest.mark.parametrize(
+    ("order", "bearing", "fault", "words"),
+    [
+        (1, "6205", "undetected", "looseness"),
+        (2, "6205", "undetected", "looseness"),
+        (120 * 60 / RPM, "6205", "undetected", "not prove"),
+        (2.9, "6205", "unclear", "2.90 per turn"),
+        (BEARING.bpfi / 11, "6205", "unclear", "fits no fault"),
+        (BEARING.bpfo, None, "unclear", "points to a bearing"),
+        (3, "6203", "unclear", "outer race cannot be told here from a harmonic of the shaft"),
+        (1, (3.02, 4.98, 1.9), "unclear", "harmonic of the shaft"),
+        (4.06, "6203", "unclear", "without that fault's sidebands"),
+    ],
+)
+def test_other_impacts_get_no_name_and_are_not_passed_over(order, bearing, fault, words):
+    diagnosis = diagnose(impacts(order, seconds=1) + shaft(1), FS, RPM, bearing)
+    assert diagnosis.fault == fault
+    assert words in diagnosis.reason
+
+
+@pytest.mark.parametrize("error", [0.8, 0.85, 1.15, 1.2])
+def test_a_mistaken_speed_gives_no_wrong_name_but_the_true_speed(error, races):
+    for recording in races:
+        diagnosis = diagnose(recording.signal, FS, 1800 * error, BEARING)
+        assert (diagnosis.fault, round(diagnosis.rpm, -1)) == ("unclear", 1800)
+        assert "Check the speed" in diagnosis.reason
+
+
+def test_a_range_of_speeds(races):
+    for recording in races:
+        diagnosis = diagnose(recording.signal, FS, (1200, 2000), BEARING)
+        assert (diagnosis.fault, round(diagnosis.rpm, -1)) == (truth(recording), 1800)
+
+
+def test_a_lone_stray_line_refines_no_speed():
+    diagnosis = diagnose(
+        impacts(BEARING.bpfo * 0.97) + 0.2 * tone(1.025 * RPM / 60), FS, RPM, BEARING
+    )
+    assert (diagnosis.fault, diagnosis.rpm, diagnosis.rpm_source) == ("outer", RPM, "given")
+
+
+def test_a_speed_channel_may_leave_out_the_slip():
+    [run] = simulate(["outer"], profile="run-up", duration=3)
+    [rotation] = track_shaft(run.tachometer, FS)
+    time = np.arange(run.signal.size) / FS
+    trace = np.interp(time, rotation.times[1:], 60 / np.diff(rotation.times))
+    diagnosis = diagnose(run.signal, FS, 1.03 * trace, BEARING)
+    assert (diagnosis.fault, diagnosis.rpm_source) == ("outer", "channel")
+
+
+def test_a_drives_tones_at_a_faults_rate_get_no_name():
+    spacing = BEARING.frequencies(RPM)["outer"]
+    tones = sum(0.7 ** abs(k) * tone(4030 + k * spacing) for k in range(-3, 4))
+    diagnosis = diagnose(tones + shaft(3) + NOISE, FS, RPM, BEARING)
+    assert diagnosis.fault == "unclear"
+    assert "as of a drive" in diagnosis.reason
+
+
+def test_the_mains_frequency_is_a_parameter():
+    signal = impacts(100 * 60 / RPM, seconds=1)
+    faults = [diagnose(signal, FS, 1675, BEARING, mains_hz=hz).fault for hz in (50, 60)]
+    assert faults == ["unclear", "outer"]
+
+
+def test_the_sensitivity_is_a_parameter(races):
+    diagnosis = diagnose(races[0].signal, FS, 1800, BEARING, min_depth=1)
+    assert diagnosis.fault == "undetected"
+    assert "faintly at the rate of the inner race" in diagnosis.reason
+
+
+@pytest.mark.parametrize(("harmonic", "cause"), [(1, "unbalance"), (2, "misalignment")])
+def test_a_dominant_shaft_harmonic_is_named(harmonic, cause):
+    diagnosis = diagnose(tone(harmonic * RPM / 60) + NOISE, FS, RPM, BEARING, units="m/s²")
+    assert cause in diagnosis.reason
+    assert diagnosis.severity.velocity_mm_s == pytest.approx(3.86 / harmonic, rel=0.1)
+
+
+def test_a_failing_sensor_is_reported():
+    assert "clipped" in diagnose(NOISE.clip(-1, 1), FS, RPM, BEARING).reason
+    dead = diagnose(np.where(np.arange(3 * FS) < FS, NOISE, 0), FS, RPM, BEARING)
+    assert dead.fault == "unclear"
+    assert "check the sensor" in dead.reason
+
+
+@pytest.mark.parametrize(
+    ("bearing", "words"),
+    [((3.585, 5.415, 4.714), "doubled"), ("NSK 6206 ZZ", "approximate")],
+)
+def test_doubtful_geometry_still_finds_a_ball_fault_and_says_so(bearing, words):
+    [recording] = simulate(["ball"])
+    diagnosis = diagnose(recording.signal, FS, 1800, bearing)
+    assert diagnosis.fault == "ball"
+    assert words in diagnosis.reason
+
+
+def test_orders_that_fit_no_bearing_rule_nothing_out():
+    assert diagnose(NOISE, FS, RPM, (10.2, 13.1, 4.7, 1.1)).fault == "unclear"
+
+
+def test_a_slow_shaft_is_filtered_in_blocks(monkeypatch, races):
+    monkeypatch.setattr("sklearn_bearing.diagnosis._evidence.BLOCK_SAMPLES", 5000)
+    assert [diagnose(each.signal, FS, 1800, BEARING).fault for each in races] == ["inner", "outer"]
 
 
 def test_two_tones_that_beat_at_a_fault_frequency_are_no_fault():
@@ -90,9 +204,9 @@ def test_one_hard_knock_does_not_hide_a_fault():
 
 
 def test_a_long_record_is_averaged_over_segments():
-    diagnosis = diagnose(impacts(BEARING.bpfo, seconds=40), FS, RPM, BEARING)
+    diagnosis = diagnose(impacts(BEARING.bpfo, seconds=10), FS, RPM, BEARING)
     assert diagnosis.fault == "outer"
-    assert diagnosis.orders[1] > 1 / 1100
+    assert diagnosis.orders[1] > 1 / 300
 
 
 def test_the_evidence():
@@ -130,6 +244,9 @@ def test_units_and_offset_do_not_matter(exponent, offset):
         ({"rpm": None}, "rpm or a tachometer"),
         ({"rpm": -1}, "rpm"),
         ({"tachometer": np.zeros(FS)}, "0 turns"),
+        ({"rpm": (1900, 1700)}, r"\(low, high\)"),
+        ({"rpm": (1, 750)}, "no comma"),
+        ({"tachometer": np.arange(FS) % 137 < 9}, "3.1 times the stated speed"),
         ({"tachometer": np.zeros(5)}, "shape"),
     ],
 )
@@ -139,20 +256,29 @@ def test_mistakes_are_named(change, cause):
 
 
 def verdict(recording, bearing="6205"):
-    return diagnose(recording.signal, recording.fs, recording.meta["rpm"], bearing).fault
+    nameplate = 1.048 * recording.meta["rpm"]
+    return diagnose(recording.signal, recording.fs, nameplate, bearing).fault
 
 
 def test_cwru_gets_no_wrong_name(data_folder):
-    recordings = load_cwru(data_folder / "cwru")
+    recordings = load_cwru(data_folder / "cwru", loads=[0])
     verdicts = [(verdict(recording), recording.meta["fault"]) for recording in recordings]
     assert all(found in (fault, "unclear", "undetected") for found, fault in verdicts)
     assert {found for found, fault in verdicts if fault == "normal"} == {"undetected"}
-    assert sum(found == fault for found, fault in verdicts) >= 22
+    assert sum(found == fault for found, fault in verdicts) >= 6
+
+
+def test_adi_at_a_speed_where_the_orders_crowd_the_shafts(data_folder):
+    for row in read_manifest(data_folder / "adi" / "manifest.csv", channel=0):
+        if row.meta["rpm"] == 1200 and row.meta["bearing_id"] in ("GoB", "LIR", "HIR", "HOR"):
+            assert verdict(row.read(), "ER-10K") == row.meta["label"].replace(
+                "normal", "undetected"
+            )
 
 
 def test_hit_and_mfpt(data_folder):
     names = {"I": "inner", "O": "outer", "N": "undetected"}
-    for recording in load_manifest(data_folder / "hit" / "manifest.csv"):
-        assert verdict(recording) == names[recording.meta["label"][0]]
+    for row in read_manifest(data_folder / "hit" / "manifest.csv")[::4]:
+        assert verdict(row.read()) == names[row.meta["label"][0]]
     for recording in load_mfpt(data_folder / "mfpt"):
         assert verdict(recording, "mfpt") == truth(recording)

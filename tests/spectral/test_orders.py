@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sklearn_bearing.datasets import load_sq
-from sklearn_bearing.spectral import resample_to_angle, track_shaft
+from sklearn_bearing.spectral import resample_to_angle, track_shaft, track_speed
 
 FS = 12_000
 TIME = np.arange(4 * FS) / FS
@@ -37,9 +37,38 @@ def test_a_slow_shaft_is_not_at_standstill():
     assert rotation.rpm(0, 60) == pytest.approx(15)
 
 
-def test_a_lost_pulse_is_not_read_as_half_the_speed():
-    before, after = track_shaft(np.where(TURNS // 1 == 50, 0, PULSES), FS)
-    assert np.interp([before.times[-1], after.times[0]], TIME, TURNS).round().tolist() == [49, 51]
+def wheel(angles):
+    """Give a short pulse at each of these shares of a turn."""
+    return ((TURNS[:, None] - angles) % 1 < 0.015).any(axis=1)
+
+
+@pytest.mark.parametrize(
+    ("tachometer", "per_turn"),
+    [
+        (np.where(TURNS // 1 % 7 == 3, 0, PULSES), 1),
+        (np.where(np.abs(TURNS - 50.4) < 0.03, 5, PULSES), 1),
+        (wheel(np.arange(17) / 18), 18),
+        (wheel(np.arange(17) / 18), 17),
+        (wheel(np.arange(12) / 12.8), 12),
+        (wheel(np.arange(12) / 11.4), 12),
+    ],
+    ids=["lost", "spurious", "missing tooth", "teeth as counted", "wide joint", "narrow joint"],
+)
+def test_flawed_pulses_give_the_true_angle(tachometer, per_turn):
+    [rotation] = track_shaft(tachometer, FS, pulses_per_turn=per_turn)
+    assert np.ptp(np.interp(rotation.times, TIME, TURNS) - rotation.turns) < 0.04
+
+
+def test_a_long_loss_of_pulses_ends_a_stretch():
+    before, after = track_shaft(np.where(TURNS // 10 == 5, 0, PULSES), FS)
+    assert np.interp([before.times[-1], after.times[0]], TIME, TURNS).round().tolist() == [49, 60]
+
+
+def test_a_speed_channel_gives_the_angle_and_leaves_out_standstill():
+    rpm = np.where(TIME < 3, 600 + 600 * TIME, 0)
+    [rotation] = track_speed(-rpm, FS)
+    np.testing.assert_allclose(np.interp(rotation.times, TIME, TURNS), rotation.turns, atol=0.01)
+    assert 2.9 < rotation.times[-1] <= 3
 
 
 @pytest.mark.parametrize("idle", [0 * TIME, NOISE, np.sin(2000 * np.pi * TIME) + 0.4 * NOISE])

@@ -1,12 +1,13 @@
-"""Find each fault's family of harmonics among the envelope spectra."""
+"""Measure the harmonics at each fault's rate, in the view that shows them best."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from sklearn_bearing._utils.arrays import Array
-from sklearn_bearing.diagnosis._analysis import N_HARMONICS, Analysis
-from sklearn_bearing.diagnosis._spectra import LINE_BINS, PADDING
+from sklearn_bearing.diagnosis._depths._analysis import N_HARMONICS, Analysis
+from sklearn_bearing.diagnosis._depths._spectra import LINE_BINS
+from sklearn_bearing.diagnosis._envelopes import PADDING
 from sklearn_bearing.geometry import Bearing
 
 # A housing rings for a millisecond or two, which smooths faster ripples out of the envelope.
@@ -24,20 +25,12 @@ HUMP_LEVEL = 1.5
 
 
 @dataclass(frozen=True)
-class Family:
-    """The harmonics of one order in one view.
+class Harmonics:
+    """The harmonics of one order in one view. `depths` are shares of the envelope's mean."""
 
-    `depths` are shares of the envelope's mean; `flanked` says that both first sidebands show.
-    """
-
-    fault: str
-    view: int
-    order: float
     prominences: Array
     depths: Array
-    flanked: bool = False
     significant: bool = False
-    smeared: bool = False
 
     @property
     def depth(self) -> float:
@@ -50,21 +43,21 @@ class Family:
         return float(_capped_mean(10 * np.log10(1 + self.prominences)))
 
 
-def find_families(analysis: Analysis, bearing: Bearing) -> dict[str, Family]:
-    """Return each fault's deepest significant family, or else its most prominent one."""
-    families = {fault: _find_lines(analysis, bearing, fault) for fault in bearing.orders}
+def measure_faults(analysis: Analysis, bearing: Bearing) -> dict[str, Harmonics]:
+    """Return each fault's deepest significant harmonics, or else its most prominent ones."""
+    found = {fault: _find_lines(analysis, bearing, fault) for fault in bearing.orders}
     hump = _find_humps(analysis, bearing.orders["ball"])
-    if hump and (hump.depth > families["ball"].depth or not families["ball"].significant):
-        families["ball"] = hump
-    return families
+    if hump and (hump.depth > found["ball"].depth or not found["ball"].significant):
+        found["ball"] = hump
+    return found
 
 
-def sideband_spacing(bearing: Bearing, fault: str) -> float:
+def _sideband_spacing(bearing: Bearing, fault: str) -> float:
     """Return the order at which a fault passes through the load zone; zero if it does not."""
     return {"inner": 1.0, "ball": bearing.ftf}.get(fault, 0.0)
 
 
-def prominence_near(analysis: Analysis, views: Array | int, orders: Array) -> Array:
+def _prominence_near(analysis: Analysis, views: Array | int, orders: Array) -> Array:
     """Return the highest prominence within the error of each predicted order."""
     spectra = analysis.spectra
     reach = spectra.step + 0.2 * LINE_WIDTH * orders
@@ -81,7 +74,7 @@ def _is_foreign(analysis: Analysis, rows: Array, orders: Array, prominences: Arr
     """Tell which orders lie on a line of the shaft or the mains, or on a higher one's skirt."""
     lines = analysis.foreign.nearest(orders)
     beside = np.abs(orders - lines) < SKIRT * lines
-    higher = prominence_near(analysis, rows, lines) > 2 * prominences
+    higher = _prominence_near(analysis, rows, lines) > 2 * prominences
     return analysis.foreign.coincide(orders, lines) | (beside & higher)
 
 
@@ -90,19 +83,19 @@ def _capped_mean(values: Array) -> Array:
     return np.minimum(values, values[..., :1]).mean(axis=-1)
 
 
-def _find_lines(analysis: Analysis, bearing: Bearing, fault: str) -> Family:
+def _find_lines(analysis: Analysis, bearing: Bearing, fault: str) -> Harmonics:
     spectra, nominal = analysis.spectra, bearing.orders[fault]
     (low, high), blur = analysis.search, spectra.resolution / 4
     views, orders = spectra.peaks(low * nominal - blur, high * nominal + blur)
     views, orders = views[analysis.trusted[views]], orders[analysis.trusted[views]]
     if not len(views):
-        return Family(fault, 0, nominal, *np.zeros((2, N_HARMONICS)))
+        return Harmonics(*np.zeros((2, N_HARMONICS)))
     rows, harmonics = views[:, None], orders[:, None] * _harmonics(analysis, nominal)
-    prominences = prominence_near(analysis, rows, harmonics)
+    prominences = _prominence_near(analysis, rows, harmonics)
     sidebands = np.zeros(len(views))
-    if spacing := sideband_spacing(bearing, fault):
+    if spacing := _sideband_spacing(bearing, fault):
         either_side = orders[:, None] + [-spacing, spacing]
-        sidebands = prominence_near(analysis, rows, either_side).min(axis=1)
+        sidebands = _prominence_near(analysis, rows, either_side).min(axis=1)
     flanked = sidebands >= np.maximum(PROMINENCE, LEAST_SIDEBAND * prominences[:, 0])
     own = ~_is_foreign(analysis, rows, harmonics, prominences)
     if fault == "ball":
@@ -120,18 +113,10 @@ def _find_lines(analysis: Analysis, bearing: Bearing, fault: str) -> Family:
         best = np.argmax(np.where(significant, _capped_mean(assured), -1))
     else:
         best = np.argmax(_capped_mean(np.log1p(prominences)))
-    return Family(
-        fault,
-        int(views[best]),
-        float(orders[best]),
-        prominences[best],
-        depths[best],
-        flanked=bool(flanked[best]),
-        significant=bool(significant[best]),
-    )
+    return Harmonics(prominences[best], depths[best], bool(significant[best]))
 
 
-def _find_humps(analysis: Analysis, nominal: float) -> Family | None:
+def _find_humps(analysis: Analysis, nominal: float) -> Harmonics | None:
     """Look for a ball's smeared harmonics: its flaw drifts in and out of the rolling path."""
     spectra = analysis.spectra
     if 2 * HUMP_WIDTH * nominal < HUMP_BINS * spectra.resolution:
@@ -152,4 +137,4 @@ def _find_humps(analysis: Analysis, nominal: float) -> Family | None:
     if not significant.any():
         return None
     best = int(np.argmax(np.where(significant, _capped_mean(depths), -1)))
-    return Family("ball", best, nominal, levels[best], depths[best], significant=True, smeared=True)
+    return Harmonics(levels[best], depths[best], significant=True)

@@ -4,29 +4,15 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
 
 from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing.diagnosis._envelopes import PADDING, TINY
+from sklearn_bearing.spectral import noise_floor
 
-PADDING = 2
 FLOOR_ORDERS = 2.0
 FLOOR_BINS = 64
 # The bins over which a Hann taper spreads one line's power.
 LINE_BINS = 1.5 * PADDING
-TINY = 1e-30
-
-
-def tapered_power(values: Array, n_bins: int) -> Array:
-    """Return `n_bins` of each row's squared Fourier coefficients, `PADDING` bins per cycle."""
-    n = values.shape[-1]
-    taper = np.sin(np.arange(0.5, n, dtype=np.float32) * np.float32(np.pi / n)) ** 2
-    taper /= taper.sum()
-    centred = values - (values @ taper)[:, np.newaxis]
-    spectrum = fft.rfft(centred * taper, PADDING * n)[:, :n_bins]
-    power = np.zeros((len(values), n_bins), np.float32)
-    power[:, : spectrum.shape[1]] = np.abs(spectrum) ** 2
-    return power
 
 
 @dataclass(frozen=True)
@@ -40,12 +26,8 @@ class Spectra:
     @classmethod
     def from_power(cls, power: Array, step: float) -> Self:
         """Take the floor from a running median, which lines do not lift."""
-        n_bins = power.shape[1]
-        width = min(n_bins, max(round(FLOOR_ORDERS / step), PADDING * FLOOR_BINS))
-        starts = np.linspace(0, n_bins - width, 2 * n_bins // width - 1).astype(int)
-        blocks = np.sort(sliding_window_view(power, width, axis=1)[:, starts, ::PADDING])
-        medians = blocks[..., blocks.shape[-1] // 2] / np.log(2)
-        floor = np.array([np.interp(np.arange(n_bins), starts + width / 2, row) for row in medians])
+        width = max(round(FLOOR_ORDERS / step), PADDING * FLOOR_BINS)
+        floor = noise_floor(power.astype(float), width, padding=PADDING)
         # A line 40 dB under the strongest is a by-product of it, however little noise there is.
         least = 1e-4 * power.max(axis=1, keepdims=True) + TINY
         return cls(power, np.maximum(floor, least), step)

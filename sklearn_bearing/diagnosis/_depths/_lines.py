@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from sklearn_bearing._utils.arrays import Array
-from sklearn_bearing.diagnosis._spectra import Spectra
+from sklearn_bearing.diagnosis._depths._spectra import Spectra
 from sklearn_bearing.geometry import Bearing
 
-# Both mains frequencies, and the harmonics at which motors and rectifiers hum.
-MAINS_HZ = np.outer([50, 60], [1, 2, 4, 6]).ravel()
+# The harmonics of the mains at which motors and rectifiers hum.
+HUM_HARMONICS = (1, 2, 4, 6)
 LINE_TOLERANCE = 0.0015
 SPEED_TOLERANCE = 0.04
 FIRM_LINES = 3
@@ -46,9 +46,9 @@ class Shaft:
     firm: bool
 
 
-def find_shaft(direct: Spectra, envelopes: Spectra, rpm: float, bearing: Bearing) -> Shaft | None:
+def find_shaft(direct: Spectra, envelopes: Spectra, hum: Array, bearing: Bearing) -> Shaft | None:
     """Look for the shaft's harmonics in the signal's own spectrum and in its envelopes'."""
-    foreign = ForeignLines(MAINS_HZ * 60 / rpm, direct.resolution)
+    foreign = ForeignLines(hum, direct.resolution)
     ratios = np.stack([(each.power / each.floor).max(axis=0) for each in (direct, envelopes)])
     spectra = Spectra(ratios, np.ones_like(ratios), direct.step)
     faults = np.array([bearing.bpfo, bearing.bpfi, 2 * bearing.bsf])

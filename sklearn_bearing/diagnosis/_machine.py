@@ -1,0 +1,42 @@
+"""What a record says of the machine around the bearing."""
+
+import numpy as np
+
+from sklearn_bearing.diagnosis._envelopes import PADDING
+from sklearn_bearing.diagnosis._evidence import Evidence
+from sklearn_bearing.diagnosis._sources import SLIP, Reading
+from sklearn_bearing.spectral._lines import HANN_BINS
+from sklearn_bearing.spectral._velocity import HIGH_HZ, LOW_HZ
+
+CAUSES = {
+    "first harmonic dominates": ((1,), "unbalance"),
+    "second harmonic dominates": ((2,), "misalignment or a bent shaft"),
+    "higher harmonics dominate": (range(3, 11), "looseness"),
+}
+DOMINANT_SHARE = 0.5
+# The depth from which pulsing in step with the shaft is knocking, and not just its load turning.
+KNOCK_DEPTH = 0.35
+
+
+def describe_shaft(evidence: Evidence, reading: Reading, is_velocity: bool) -> list[str]:
+    """Say where the shaft's harmonics dominate the vibration, and what usually causes that."""
+    speed, lines = reading.speed, evidence.direct_lines
+    # Acceleration is integrated.
+    exponent = 0 if is_velocity else -2.0
+    frequencies = np.arange(len(evidence.direct)) * evidence.direct_step
+    in_band = (frequencies >= min(LOW_HZ, 0.8 * speed.low)) & (frequencies <= HIGH_HZ)
+    total = evidence.direct[in_band] @ frequencies[in_band] ** exponent / (HANN_BINS * PADDING)
+    powers = lines.sizes**2 * lines.frequencies**exponent
+
+    sentences = []
+    for what, (harmonics, cause) in CAUSES.items():
+        # Without an exact speed, the higher harmonics' ranges would cover all else.
+        told = [n for n in harmonics if n <= 2 or speed.confirmed]
+        on_line = [any(speed.allows(hz, n, SLIP / 2) for n in told) for hz in lines.frequencies]
+        if np.sum(powers, where=np.array(on_line, dtype=bool)) > DOMINANT_SHARE * total:
+            sentences.append(
+                f"The shaft's {what} the velocity: if that is high, check for {cause}."
+            )
+    if any(finding.source == "shaft" for finding in reading.deep(KNOCK_DEPTH)):
+        sentences.append("Something knocks in step with the shaft: check for looseness or a rub.")
+    return sentences

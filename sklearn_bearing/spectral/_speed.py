@@ -1,0 +1,153 @@
+"""Find a shaft's true speed near a stated one, from its harmonics."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import fft
+
+from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing.spectral._envelope import envelope_spectrum
+from sklearn_bearing.spectral._lines import Lines
+from sklearn_bearing.spectral._power import power_spectrum
+
+# A motor runs under its nameplate's round figure by its slip, and a light load lifts it a little.
+BELOW_STATED, ABOVE_STATED = 0.06, 0.03
+WIDEST_RANGE = 3
+MAINS_HZ = (50.0, 60.0)
+HARMONICS = np.arange(1, 5)
+SEGMENT_TURNS = 128
+# A line that may be the mains' hum counts for this much: a two-pole motor can run there.
+HUM_WEIGHT = 0.3
+# A line's support is the logarithm of its prominence. This takes two strong lines or four faint.
+FIRM_SUPPORT = 10.5
+
+
+@dataclass(frozen=True)
+class Shaft:
+    """A speed in Hz on which lines agree, their weight, and whether that alone confirms it."""
+
+    rate: float
+    support: float
+    is_firm: bool
+
+
+def estimate_speed(
+    signal: ArrayLike,
+    fs: float,
+    rpm: float | tuple[float, float],
+    *,
+    mains_hz: float | None = None,
+) -> float | None:
+    """Measure a steady shaft's speed from its harmonics, in the spectrum and the envelope's.
+
+    It takes two lines that agree, one of them at the speed itself: a lone line may be
+    a neighbour's. `diagnose` does the same in many bands, and also weighs a fault's lines.
+
+    Parameters
+    ----------
+    signal : array-like of shape (n_times,) or (1, n_times)
+        Vibration, over 10 turns of the shaft or more.
+    fs : float
+        Sampling rate in Hz.
+    rpm : float or tuple of two floats
+        The range to search. One number means from 6% under it to 3% over.
+    mains_hz : float, optional
+        The supply's frequency, whose hum confirms no speed. By default both 50 and 60 Hz.
+
+    Returns
+    -------
+    float or None
+        The speed in rpm, or None if the signal confirms none in the range.
+
+    Examples
+    --------
+    >>> from sklearn_bearing.datasets import make_recordings
+    >>> from sklearn_bearing.spectral import estimate_speed
+    >>> [pump] = make_recordings(faults=["inner"], severities=[2], loads=[0], rpm=1740)
+    >>> round(estimate_speed(pump.signal, pump.fs, rpm=1800), -1)
+    1740.0
+    """
+    samples, (low, high) = np.squeeze(signal), speed_range(rpm)
+    if samples.ndim != 1:
+        raise ValueError(f"signal must be one channel, but its shape is {samples.shape}.")
+    segment = fft.next_fast_len(int(SEGMENT_TURNS * 60 / high * fs), real=True)
+    frequencies, power = power_spectrum(samples, fs, segment=segment)
+    # Low tones are left out, or their beats would count as a second witness.
+    _, depth = envelope_spectrum(samples, fs, band=(fs / 16, fs / 2), segment=segment)
+    near = int(4 * HARMONICS[-1] * high / 60 / frequencies[1])
+    direct = Lines.from_power(power[None, :near], frequencies[1])
+    envelope = Lines.from_power(depth[None, :near] ** 2, frequencies[1])
+    shafts = find_shafts(direct, envelope, low / 60, high / 60, mains_frequencies(mains_hz))
+    return next((60 * shaft.rate for shaft in shafts if shaft.is_firm), None)
+
+
+def speed_range(rpm: ArrayLike) -> tuple[float, float]:
+    """Return the lowest and highest speed that a stated speed, or range, allows."""
+    stated = np.asarray(rpm, dtype=float)
+    if stated.shape not in ((), (2,)) or not 0 < stated.flat[0] <= stated.flat[-1] < np.inf:
+        raise ValueError(f"rpm must be a positive number, or two as (low, high), not {rpm}.")
+    low, high = stated if stated.ndim else stated * [1 - BELOW_STATED, 1 + ABOVE_STATED]
+    if high > WIDEST_RANGE * low:
+        raise ValueError(
+            f"The speed's range, {low:g} to {high:g} rpm, spans over {WIDEST_RANGE} times, so that "
+            "one harmonic would pass for another. Narrow it, and write no comma in a number."
+        )
+    return float(low), float(high)
+
+
+def mains_frequencies(mains_hz: float | None) -> Array:
+    """Return the frequencies that the supply may have."""
+    return np.array(MAINS_HZ if mains_hz is None else [mains_hz], dtype=float)
+
+
+def is_multiple(lines: Lines, frequencies: ArrayLike, bases: Array) -> Array:
+    """Tell which frequencies cannot be told from a harmonic of one of `bases`."""
+    measured = np.asarray(frequencies)[..., None]
+    nearest = bases * np.maximum(np.rint(measured / bases), 1)
+    # A sharp line is placed far more finely than it is told from its neighbours.
+    reach = lines.tolerance(measured) / (1 if lines.smeared else 2)
+    return np.asarray((np.abs(measured - nearest) <= reach).any(axis=-1))
+
+
+def find_shafts(
+    direct: Lines, envelope: Lines, low: float, high: float, mains: Array
+) -> list[Shaft]:
+    """List the speeds from `low` to `high` Hz on which two lines agree, best supported first."""
+    # Lines near the higher harmonics could be anything: the first or the second must show.
+    rates = np.concatenate([lines.frequencies / n for lines in (direct, envelope) for n in (1, 2)])
+    slack = direct.tolerance(high)
+    rates = rates[(rates >= low - slack) & (rates <= high + slack)]
+    # A magnetic force goes with the square of the current, so it pulses at twice the mains.
+    sides = [_weigh(direct, rates, mains), _weigh(envelope, rates, 2 * mains)]
+    measured, prominences, is_hum = (np.hstack(parts) for parts in zip(*sides, strict=True))
+    numbers, weights = np.tile(HARMONICS, 2), np.log1p(prominences)
+
+    # A fault's line often lies beside a higher harmonic, and would pull the speed towards itself.
+    rates = _weighted_median(measured / numbers, weights * numbers * (numbers <= 2))
+    weights *= np.abs(measured - np.outer(rates, numbers)) <= direct.tolerance(measured) / 2
+    support = (weights / np.sqrt(numbers) * np.where(is_hum, HUM_WEIGHT, 1)).sum(axis=1)
+    agreed = (np.count_nonzero(weights, axis=1) >= 2) & ((weights > 0) & ~is_hum).any(axis=1)
+    # The more turns a record holds, the less often lines agree by chance.
+    is_firm = support + np.log(rates / direct.resolution) >= FIRM_SUPPORT
+    # Any slow comb has members that pass for the even harmonics of some speed.
+    is_firm &= weights[:, numbers == 1].any(axis=1)
+
+    # Each line of one speed was a candidate, and most come to the same rate.
+    shafts = {
+        Shaft(float(rates[i]), float(support[i]), bool(is_firm[i])) for i in np.flatnonzero(agreed)
+    }
+    return sorted(shafts, key=lambda shaft: (-shaft.support, shaft.rate))
+
+
+def _weighted_median(values: Array, weights: Array) -> Array:
+    """Return each row's value that is nearest to the rest. A drive's line nearby cannot move it."""
+    distances = (np.abs(values[:, :, None] - values[:, None, :]) * weights[:, None, :]).sum(axis=2)
+    return np.asarray(values[np.arange(len(values)), distances.argmin(axis=1)])
+
+
+def _weigh(lines: Lines, rates: Array, hum: Array) -> tuple[Array, Array, Array]:
+    """Return the frequency and prominence of each rate's harmonics, and which may be hum."""
+    found = lines.index_at(np.outer(rates, HARMONICS))
+    measured, prominences = np.append(lines.frequencies, 0), np.append(lines.prominences, 0)
+    return measured[found], prominences[found], is_multiple(lines, measured[found], hum)
