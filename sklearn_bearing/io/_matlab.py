@@ -131,11 +131,11 @@ def _hdf5_sizes(path: Path) -> list[int]:
 
 
 def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    """Open structs and cells. Objects, which are subclasses of an array, stay shut."""
+    """Open structs, cells and old-style objects. Other subclasses of an array hold no samples."""
     if isinstance(value, np.void):
         for field in value.dtype.names or ():
             yield from _leaves(f"{name}.{field}", value[field])
-    elif type(value) is not np.ndarray:
+    elif type(value).__name__ not in ("ndarray", "MatlabObject"):
         yield name, value
     elif value.dtype.kind in "OV":
         for index, item in enumerate(value.flat):
@@ -143,4 +143,4 @@ def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     elif value.size == 1:
         yield name, value.flat[0] if value.dtype.kind in "mM" else value.item()
     else:
-        yield name, value.squeeze()
+        yield name, value.squeeze() if value.size else value.ravel()

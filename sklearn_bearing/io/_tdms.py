@@ -109,7 +109,7 @@ def _column(values: Any, properties: Properties, history: History) -> Column:
 
 def _segment(start: int, properties: Properties) -> Segment:
     time, offset = properties.get("wf_start_time"), properties.get("wf_start_offset")
-    if hasattr(time, "as_datetime64"):
+    if time is not None and hasattr(time, "as_datetime64"):
         time = time.as_datetime64()
     seconds = offset if isinstance(offset, int | float) else 0.0
     return Segment(start, _rate(properties), as_datetime(time), seconds)

@@ -15,8 +15,8 @@ from sklearn_bearing.io._rates import GIVEN, LOWEST_RATE, Rate, agreed_rate, rat
 
 _OVERRULE = "If the file's timing is wrong, give fs with clock='ignore' (--fs, --clock ignore)."
 _UNITS = (1.0, 1e-3, 1e-6, 1e-9)
-# Seconds from 1970 to 2001 and to 2096.
-_UNIX_TIMES = (1e9, 4e9)
+# Seconds from 1970 to 2001 and to 2049. LabVIEW's count from 1904 lies beyond.
+_UNIX_TIMES = (1e9, 2.5e9)
 
 
 class Timing(NamedTuple):
