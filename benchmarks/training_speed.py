@@ -1,4 +1,4 @@
-"""Time training, the papers' whole pipelines and BandNet, beside plain torch in stock skorch."""
+"""Time training and the papers' whole pipelines, beside plain torch in stock skorch."""
 
 import time
 import timeit
@@ -9,16 +9,21 @@ import pandas as pd
 import torch
 from _runs import command_line, load_tasks
 from _tables import write_table
+from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from sklearn_bearing import DWMFCNNClassifier, FPWMClassifier, WDCNNClassifier
-from sklearn_bearing.recipes import make_recipe
+from sklearn_bearing.recipes import DEFAULT_RECIPE, make_recipe
 
-windows, [(train, test), *_] = load_tasks(command_line(__doc__).parse_args().data)
+arguments = command_line(__doc__).parse_args()
+windows, [(train, test), *_] = load_tasks(arguments.data)
 X, y = windows.X[:, np.newaxis], np.unique(windows.y, return_inverse=True)[1]
+# Trained as the baseline is.
+ALIKE = {"batch_size": 128, "augment": None}
 
 
 def seconds(model, X, y, X_test=None):
+    model = clone(model)
     started = time.perf_counter()
     model.fit(X, y)
     if X_test is not None:
@@ -27,58 +32,53 @@ def seconds(model, X, y, X_test=None):
 
 
 def compare(task, threads, theirs, ours, *data):
+    """Time the two in turn, so that a slow spell of the machine hits both."""
     torch.set_num_threads(threads)
-    baseline, own = seconds(theirs, *data), seconds(ours, *data)
+    times = [[seconds(theirs, *data), seconds(ours, *data)] for _ in range(arguments.repeats)]
+    baseline, own = np.transpose(times)
+    ratios = baseline / own
     return {
         "task": task,
         "threads": threads,
-        "baseline (s)": baseline,
-        "ours (s)": own,
-        "ratio": baseline / own,
+        "baseline (s)": f"{np.median(baseline):.2f}",
+        "ours (s)": f"{np.median(own):.2f}",
+        "ratio (range)": f"{np.median(ratios):.1f} ({ratios.min():.1f}-{ratios.max():.1f})",
     }
 
 
-rows, some, few = [], train[::4], train[::90]
+rows, some, few, unseen = [], train[::9], train[::300], test[::300]
 modes = make_recipe("fpwm")[:-1].fit_transform(X[some])
-for ours in [
-    make_recipe("vmd-ad-dwmfcnn"),
-    make_recipe("bandnet"),
-    plain.stock_net(plain.wdcnn(), 1),
-]:
-    ours.fit(X[few[::5]], y[few[::5]])  # compiles and imports
+for warm_up in [make_recipe("vmd-ad-dwmfcnn"), plain.stock_net(plain.wdcnn, 1)]:
+    warm_up.fit(X[few], y[few])  # compiles and imports
 
 for name, network, classifier, inputs, epochs in [
     ("WDCNN", plain.wdcnn, WDCNNClassifier, X[some], 20),
     ("DWMFCNN", plain.dwmfcnn, DWMFCNNClassifier, X[some], 2),
-    ("FPWM", plain.fpwm, FPWMClassifier, modes, 4),
+    ("FPWM", plain.fpwm, FPWMClassifier, modes, 8),
 ]:
     for threads in (1, 2):
-        ours = classifier(max_epochs=epochs, batch_size=128, augment=None, n_jobs=threads)
+        ours = classifier(max_epochs=epochs, n_jobs=threads, **ALIKE)
         task = f"{name}: {len(some):,} windows, {epochs} epochs"
-        rows.append(
-            compare(task, threads, plain.stock_net(network(), epochs), ours, inputs, y[some])
-        )
+        rows.append(compare(task, threads, plain.stock_net(network, epochs), ours, inputs, y[some]))
 
 for name, network, solvers in [
     ("vmd-ad-dwmfcnn", plain.dwmfcnn, {"denoiser__solver": "vmdpy"}),
     ("fpwm", plain.fpwm, {"modes__vmd__solver": "vmdpy", "modes__emd__solver": "pyemd"}),
 ]:
-    theirs = make_pipeline(
-        make_recipe(name).set_params(**solvers)[0], plain.stock_net(network(), 20)
-    )
-    ours = make_recipe(name).set_params(classifier__batch_size=128, classifier__augment=None)
-    task = f"{name}: fit {len(few)} windows for 20 epochs, predict {len(test[::90])}"
-    rows.append(compare(task, 1, theirs, ours, X[few], y[few], X[test[::90]]))
+    theirs = make_pipeline(make_recipe(name).set_params(**solvers)[0], plain.stock_net(network, 20))
+    ours = make_recipe(name)
+    ours[-1].set_params(max_epochs=20, **ALIKE)
+    task = f"{name}: fit {len(few)} windows for 20 epochs, predict {len(unseen)}"
+    rows.append(compare(task, 1, theirs, ours, X[few], y[few], X[unseen]))
+write_table("training-speed", pd.DataFrame(rows))
 
-bandnet = make_recipe("bandnet")
-task = f"bandnet at its defaults, beside WDCNN for 20 epochs: {len(train):,} windows"
-rows.append(compare(task, 2, plain.stock_net(plain.wdcnn(), 20), bandnet, X[train], y[train]))
-write_table("training-speed", pd.DataFrame(rows).round(1))
-
-calls = {"pipeline": bandnet.predict, "estimator": bandnet[-1].predict}
+default = make_recipe(DEFAULT_RECIPE)
+started = time.perf_counter()
+default.fit(X[train], y[train])
+fit_seconds = time.perf_counter() - started
+calls = timeit.repeat(lambda: default.predict(X[:1]), number=1, repeat=2000)
 times = {
-    name: 1e3 * np.median(timeit.repeat(lambda call=call: call(X[:1]), number=1, repeat=2000))
-    for name, call in calls.items()
+    f"fit {len(train):,} windows": f"{fit_seconds:.0f} s",
+    "predict one window (median)": f"{1e3 * np.median(calls):.2f} ms",
 }
-latency = pd.DataFrame({"one window through bandnet": times.keys(), "median (ms)": times.values()})
-write_table("latency", latency.round(2))
+write_table("latency", pd.DataFrame(times.items(), columns=[DEFAULT_RECIPE, "one thread"]))

@@ -74,5 +74,6 @@ def network_of(model: BaseEstimator, purpose: str) -> Any:
     """Return the network that a model ends in, or say that `purpose` needs one."""
     if not is_network(model):
         name = type(last_step(model)).__name__
-        raise ValueError(f"{purpose} needs a network, but the model ends in {name}.")
+        advice = " Pass its estimator_." if hasattr(last_step(model), "estimator_") else ""
+        raise ValueError(f"{purpose} needs a network, but the model ends in {name}.{advice}")
     return last_step(model)

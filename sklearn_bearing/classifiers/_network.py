@@ -1,11 +1,8 @@
 """The base of every network classifier."""
 
-from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from numbers import Integral, Real
 from typing import Self
@@ -13,38 +10,28 @@ from typing import Self
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
-from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
-from skorch.callbacks import Callback, EarlyStopping
-from skorch.helper import predefined_split
 from torch import Tensor, nn
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.blocks import map_blocks
-from sklearn_bearing._utils.params import Interval, StrOptions, check_params, validate_params
-from sklearn_bearing._utils.random import Seed, Stream, make_generator
+from sklearn_bearing._utils.params import Interval, validate_params
+from sklearn_bearing._utils.random import Stream, make_generator
 from sklearn_bearing._utils.validation import check_windows
-from sklearn_bearing.augmentation import Augmenter, RandomApply, make_auto_augmenter
-from sklearn_bearing.classifiers._base import ProbabilisticClassifier
-from sklearn_bearing.classifiers._batches import Rows
-from sklearn_bearing.classifiers._scaling import Scaling, channel_statistics, scale_windows
-from sklearn_bearing.classifiers._schedules import AverageWeights, OneCycle, TrainAccuracy
+from sklearn_bearing.classifiers._scaling import Scaling, channel_statistics
 from sklearn_bearing.classifiers._taps import tapped
 from sklearn_bearing.classifiers._targets import (
-    ClassWeight,
     encode_known_labels,
     encode_labels,
-    last_of_each_class,
     row_weights,
 )
 from sklearn_bearing.classifiers._torch_state import (
     batch_norms,
     measure_batch_norm,
-    seeded,
-    training_threads,
 )
-from sklearn_bearing.classifiers._trainer import Objective, Trainer
+from sklearn_bearing.classifiers._trainer import Trainer
+from sklearn_bearing.classifiers._training import NetworkTraining
 
 _HISTORY = {
     "epoch": "epoch",
@@ -53,15 +40,10 @@ _HISTORY = {
     "valid_loss": "valid_loss",
     "valid_acc": "valid_accuracy",
 }
-_OPTIMIZERS = {
-    "adamw": torch.optim.AdamW,
-    "adam": torch.optim.Adam,
-    "sgd": partial(torch.optim.SGD, momentum=0.9),
-}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class NetworkClassifier(ProbabilisticClassifier):
+class NetworkClassifier(NetworkTraining):
     """Base class of the networks: checks, labels, scaling, seeding and training.
 
     A subclass is a dataclass that adds its own parameters and fills in ``_make_network``.
@@ -140,46 +122,7 @@ class NetworkClassifier(ProbabilisticClassifier):
     1.0
     """
 
-    max_epochs: int | str = 20
-    batch_size: int | str = "auto"
-    lr: float = 0.01
-    optimizer: str = "adamw"
-    schedule: str = "one-cycle"
-    weight_decay: float = 0.05
-    label_smoothing: float = 0
-    average_epochs: int = 1
-    augment: Augmenter | Pipeline | str | None = None
-    class_weight: ClassWeight = None
-    validation_fraction: float | None = None
-    patience: int | None = None
-    callbacks: Sequence[Callback] | None = None
-    device: str = "cpu"
-    n_jobs: int | None = None
-    random_state: Seed = None
-    verbose: int = 0
-
-    # Whether a window loses its own mean, and not the training set's.
-    _centres_each_window = False
     _saved_state = ("offset_", "scale_", "history_", "layer_names_")
-    _parameter_constraints = {
-        "max_epochs": [Interval(Integral, 1, None, closed="left"), StrOptions({"auto"})],
-        "batch_size": [Interval(Integral, 2, None, closed="left"), StrOptions({"auto"})],
-        "lr": [Interval(Real, 0, None, closed="neither")],
-        "schedule": [StrOptions({"one-cycle", "constant"})],
-        "weight_decay": [Interval(Real, 0, None, closed="left")],
-        "optimizer": [StrOptions(set(_OPTIMIZERS))],
-        "label_smoothing": [Interval(Real, 0, 1, closed="left")],
-        "average_epochs": [Interval(Integral, 1, None, closed="left")],
-        "augment": [Augmenter, Pipeline, StrOptions({"auto"}), None],
-        "class_weight": [dict, StrOptions({"balanced"}), None],
-        "validation_fraction": [Interval(Real, 0, 1, closed="neither"), None],
-        "patience": [Interval(Integral, 1, None, closed="left"), None],
-        "callbacks": [list, tuple, None],
-        "device": [str, torch.device],
-        "n_jobs": [Integral, None],
-        "random_state": ["random_state"],
-        "verbose": ["verbose"],
-    }
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Train a new network.
@@ -365,75 +308,6 @@ class NetworkClassifier(ProbabilisticClassifier):
         scaling = Scaling(None if self._centres_each_window else self.offset_, self.scale_)
         return nn.Sequential(scaling, deepcopy(self.net_.module_).cpu(), nn.Softmax(1)).eval()
 
-    @abstractmethod
-    def _make_network(self, n_channels: int, n_classes: int) -> nn.Module:
-        """Return the untrained torch module."""
-
-    def _prepare_network(self, network: nn.Module, train: Rows) -> None:
-        """Let the network take in the rows as a whole, before `fit` or `fine_tune` trains it."""
-
-    def _check_params(self) -> None:
-        check_params(self)
-        self._check_device()
-        if self.patience is not None and self.validation_fraction is None:
-            raise ValueError("patience needs a validation_fraction to watch.")
-        if self.patience is not None and self.average_epochs > 1:
-            raise ValueError("patience keeps the best weights, so average_epochs must be 1.")
-
-    def _check_device(self) -> None:
-        if torch.device(self.device).type == "cuda" and not torch.cuda.is_available():
-            raise ValueError(f"device is {self.device!r}, but torch finds no CUDA device.")
-
-    def _training(self, seed: int) -> AbstractContextManager[None]:
-        """Return the state of torch to train in. Our own layers need no global `seed`."""
-        return training_threads(self.n_jobs)
-
-    def _new_network(self, seed: int) -> nn.Module:
-        name, n_classes = type(self).__name__, len(self.classes_)
-        with seeded(seed), torch.no_grad():
-            network = self._make_network(self.window_shape_[0], n_classes).eval()
-            scores = network(torch.zeros(2, *self.window_shape_))  # sizes the dense layers
-        found = tuple(scores.shape) if isinstance(scores, Tensor) else type(scores).__name__
-        if found != (2, n_classes):
-            raise ValueError(
-                f"{name}'s network must return one tensor of logits, of shape (2, {n_classes}) "
-                f"for 2 windows and {n_classes} classes, but it returns {found}."
-            )
-        return network
-
-    def _make_net(self, network: nn.Module, lr: float, penalty: nn.Module | None = None) -> Trainer:
-        return Trainer(
-            network,
-            criterion=Objective(self.label_smoothing, penalty),
-            classes=np.arange(len(self.classes_)),
-            lr=lr,
-            max_epochs=0,
-            train_split=None,
-            device=self.device,
-            verbose=self.verbose,
-        )
-
-    def _train(self, net: Trainer, train: Rows, valid: Rows | None, n_epochs: int) -> None:
-        self._prepare_network(net.module, train)
-        callbacks = [TrainAccuracy(), *deepcopy(list(self.callbacks or []))]
-        if self.schedule == "one-cycle":
-            callbacks.append(OneCycle(n_epochs * train.n_batches))
-        if self.average_epochs > 1:
-            callbacks.append(AverageWeights(self.average_epochs))
-        if valid is not None:
-            net.train_split = predefined_split(valid)
-            if self.patience is not None:
-                callbacks.append(EarlyStopping(patience=self.patience, load_best=True))
-        net.set_params(
-            callbacks=callbacks,
-            max_epochs=n_epochs,
-            optimizer=_OPTIMIZERS[self.optimizer],
-            optimizer__weight_decay=self.weight_decay,
-            optimizer__fused=not any(each.is_complex() for each in net.module.parameters()),
-        )
-        net.initialize().partial_fit(train)
-        net.train_split = None  # it holds the validation windows
-
     def _keep(self, net: Trainer) -> None:
         self.history_ = [
             {name: epoch[key] for key, name in _HISTORY.items() if key in epoch}
@@ -442,62 +316,12 @@ class NetworkClassifier(ProbabilisticClassifier):
         self.layer_names_ = [name for name, _ in net.module_.named_children()]
         self.net_ = net
 
-    def _n_epochs(self, train: Rows) -> int:
-        if isinstance(self.max_epochs, str):
-            return int(np.clip(4.5e8 / train.windows.numel(), 10, 60))
-        return self.max_epochs
-
-    def _split(
-        self, windows: Array, targets: Array, weights: Array, rng: np.random.Generator
-    ) -> tuple[Rows, Rows | None]:
-        if self.validation_fraction is None:
-            return self._rows(windows, targets, weights, rng), None
-        held = last_of_each_class(targets, self.validation_fraction)
-        train = self._rows(windows[~held], targets[~held], weights[~held], rng)
-        return train, self._rows(windows[held], targets[held], weights[held], rng=None)
-
-    def _rows(
-        self,
-        windows: Array,
-        targets: Array,
-        weights: Array,
-        rng: np.random.Generator | None,
-        batch_size: int | None = None,
-    ) -> Rows:
-        """Scale the windows. With `rng` they are for training, and so shuffled and augmented."""
-        scaled = self._scale_all(windows, self.n_jobs)
-        size = batch_size or self.batch_size
-        if isinstance(size, str):
-            size = int(np.clip(len(windows) // 30, 16, 128))
-        augmenter = None
-        if rng is not None and self.augment is not None:
-            augment = make_auto_augmenter() if isinstance(self.augment, str) else self.augment
-            augmenter = RandomApply(augment, probability=1).fit(scaled)
-        return Rows(scaled, targets, weights, size, self.device, rng, augmenter)
-
     def _check(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
         return check_windows(self, X, reset=False)
 
-    def _offset(self, block: Array) -> Array:
-        if self._centres_each_window:
-            return block.mean(axis=-1, keepdims=True, dtype=float)
-        return self.offset_
-
     def _scale(self, windows: Array) -> Tensor:
         return torch.from_numpy(self._scale_all(windows)).to(self.device)
-
-    def _scale_all(self, windows: Array, n_jobs: int | None = None) -> Array:
-        """Return scaled windows, stored with the channels last, as convolutions want them."""
-        n_channels, n_times = self.window_shape_
-        scaled = np.empty((len(windows), n_times, n_channels), np.float32).swapaxes(1, 2)
-
-        def fill(block: Array, rows: slice) -> None:
-            values = scale_windows(block, self._offset(block), self.scale_)
-            torch.from_numpy(scaled[rows]).copy_(torch.from_numpy(values))  # NumPy's is slower
-
-        map_blocks(fill, windows, n_jobs=n_jobs)
-        return scaled
 
     def _apply(self, function: Callable[[Tensor], Tensor], windows: Array) -> Array:
         def run(block: Array, _: slice) -> Array:

@@ -17,8 +17,9 @@ from sklearn_bearing.adaptation import DomainAdapter, fine_tune
 from sklearn_bearing.adaptation._penalties import MMD, Adversary, Coral
 from sklearn_bearing.adaptation._pseudo_labels import find_objection, guess_labels
 from sklearn_bearing.adaptation._recolour import recolour
-from sklearn_bearing.classifiers import TorchClassifier, VMDSVMClassifier
+from sklearn_bearing.classifiers import EnvelopeClassifier, TorchClassifier, VMDSVMClassifier
 from sklearn_bearing.features import BandPower
+from sklearn_bearing.persistence import load_model, save_model
 from sklearn_bearing.recipes import make_recipe
 
 LABELS = np.array(["ball", "inner", "normal"])
@@ -97,6 +98,14 @@ def test_auto_takes_a_target_that_shows_nothing(network, X_target):
     assert DomainAdapter(FrozenEstimator(network)).fit(X, y, X_target).method_ == "none"
 
 
+def test_an_adapted_model_is_saved_and_adapts_again(network, tmp_path):
+    model = DomainAdapter(FrozenEstimator(network), "dann", max_epochs=1).fit(X, y, X_TARGET)
+    save_model(model, tmp_path / "adapted.model", trusted=[dense])
+    loaded = load_model(tmp_path / "adapted.model", trusted=[dense])
+    np.testing.assert_array_equal(loaded.predict_proba(X_TEST), model.predict_proba(X_TEST))
+    assert loaded.set_params(method="adabn").fit(X, y, X_TARGET).score(X_TEST, y) > 0.95
+
+
 def test_a_missing_target_is_not_passed_over(network):
     with pytest.warns(UserWarning, match="no X_target"):
         DomainAdapter(FrozenEstimator(network)).fit(X, y)
@@ -106,6 +115,7 @@ def test_a_missing_target_is_not_passed_over(network):
     ("model", "X_target", "cause"),
     [
         (DomainAdapter(make_recipe("svm"), "dann"), X, "'dann' needs a network.*SVMClassifier"),
+        (DomainAdapter(EnvelopeClassifier(12_000)), X, "rpm, which DomainAdapter cannot"),
         (DomainAdapter(VMDSVMClassifier(), "coral"), X, "'coral' needs a network"),
         (DomainAdapter(make_recipe("svm")), X[:, :100], "X_target must hold windows like"),
         (DomainAdapter(make_recipe("svm")), X * np.nan, "X_target.*NaN"),

@@ -14,7 +14,12 @@ from sklearn.pipeline import make_pipeline
 from skorch.callbacks import Callback, EarlyStopping, EpochScoring
 
 from sklearn_bearing import CNNCClassifier, SpeedAugmenter, WhiteNoiseAugmenter
-from sklearn_bearing.classifiers import BandNetClassifier, FPWMClassifier, WDCNNClassifier
+from sklearn_bearing.classifiers import (
+    BandNetClassifier,
+    CombNetClassifier,
+    FPWMClassifier,
+    WDCNNClassifier,
+)
 from sklearn_bearing.classifiers._batches import Rows
 from sklearn_bearing.classifiers._trainer import Objective
 
@@ -159,6 +164,11 @@ def test_a_fitted_model_holds_no_windows(tones):
     assert large < small + 5000
 
 
+def test_a_device_that_torch_does_not_know_is_named(tones):
+    with pytest.raises(ValueError, match="not 'gpu'"):
+        quick(device="gpu").fit(*tones(2))
+
+
 def test_cuda_trains_or_is_refused_clearly(tones):
     if torch.cuda.is_available():
         assert quick(device="cuda").fit(*tones()).score(*tones(seed=1)) == 1
@@ -168,7 +178,9 @@ def test_cuda_trains_or_is_refused_clearly(tones):
 
 
 @pytest.mark.parametrize("augmenter", [None, WhiteNoiseAugmenter()])
-@pytest.mark.parametrize("classifier", [WDCNNClassifier, CNNCClassifier, FPWMClassifier])
+@pytest.mark.parametrize(
+    "classifier", [WDCNNClassifier, CNNCClassifier, FPWMClassifier, CombNetClassifier]
+)
 def test_a_training_step_keeps_to_its_device(classifier, augmenter):
     # Tensors on "meta" hold no values, so any step that leaves the device fails.
     X, rng = np.ones((6, 2, 64), np.float32), np.random.default_rng(0)

@@ -8,7 +8,7 @@ from scipy.signal import butter, sosfilt
 
 from sklearn_bearing.classifiers import BandNetClassifier
 from sklearn_bearing.inspection import frequency_importance
-from sklearn_bearing.plotting._importance import FrequencyImportanceDisplay
+from sklearn_bearing.plotting import FrequencyImportanceDisplay
 
 FS = 8000
 
