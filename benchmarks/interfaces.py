@@ -1,11 +1,7 @@
 """Time each feature through each interface, over window counts, lengths and float types."""
 
-import subprocess
-import sys
-import tempfile
 import time
 import tracemalloc
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,48 +11,72 @@ from scipy.fft import rfft
 from sklearn.pipeline import make_pipeline
 
 import sklearn_bearing as sb
-from sklearn_bearing.augmentation import add_noise
+from sklearn_bearing import spectral
+from sklearn_bearing.augmentation import NOISE_KINDS, add_noise
 from sklearn_bearing.datasets import cut_windows, load_manifest
-from sklearn_bearing.decomposition import emd, vmd
+from sklearn_bearing.decomposition import ceemdan, emd, vmd
+from sklearn_bearing.inspection import frequency_importance
 from sklearn_bearing.recipes import list_recipes, make_recipe
 
-LENGTHS = [1000, 2048, 2053, 32_768]
-COUNTS = [1, 100, 10_000]
+FS = 20_000
+# Each column's window count, length and type.
+CASES = {
+    "1 window": (1, 2048, "float32"),
+    "100": (100, 2048, "float32"),
+    "5,000": (5000, 2048, "float32"),
+    "float64": (100, 2048, "float64"),
+    "length 2,053": (100, 2053, "float32"),
+    "length 32,768": (10, 32_768, "float32"),
+}
 TRANSFORMERS = [
-    sb.VMDTransformer,
-    sb.EMDTransformer,
-    sb.ADDenoiser,
-    sb.BandPower,
-    sb.TimeStatistics,
-    sb.SpectrumStatistics,
-    sb.PermutationEntropy,
-    sb.SingularValues,
-    sb.GADF,
+    sb.VMDTransformer(),
+    sb.EMDTransformer(),
+    sb.CEEMDANTransformer(n_trials=10),
+    sb.EEMDTransformer(n_trials=10),
+    sb.ADDenoiser(),
+    sb.BandPower(),
+    sb.TimeStatistics(),
+    sb.SpectrumStatistics(),
+    sb.PermutationEntropy(),
+    sb.SingularValues(),
+    sb.GADF(),
 ]
+QUICK = {"max_epochs": 1, "n_iter": 0, "fs": FS, "bearing": "6205", "rpm": 1800}
+# The manual shows these; interfaces.csv has all.
+SHOWN = ["rfft", "vmd", "VMDTransformer()", "EMDTransformer()", "ADDenoiser()", "judge"]
+SHOWN += ["combnet", "templates", "wdcnn", "vmd-ad-dwmfcnn", "fpwm", "spectrum-lda"]
 
 parser = command_line(__doc__)
-parser.add_argument("--seconds", type=float, default=30, help="skip calls expected to take longer")
+parser.add_argument("--seconds", type=float, default=1, help="skip calls expected to take longer")
 arguments = parser.parse_args()
-folder = arguments.data / "uestc"
-recordings = load_manifest(folder / "manifest.csv")
+recordings = load_manifest(arguments.data / "uestc/manifest.csv")
 
 
 def calls(X):
     """Yield each feature's name, interface and call, fitted on a few windows like `X`."""
-    yield "scipy.fft.rfft (baseline)", "function", rfft
-    yield "vmd", "function", lambda X: [vmd(x)[0] for x in X]
+    y = np.arange(len(X)) % 2
+    yield "rfft", "SciPy, as a baseline", rfft
+    yield "vmd", "function", lambda X: [vmd(x) for x in X]
     yield "emd", "function", lambda X: [emd(x) for x in X]
-    yield "add_noise", "function", lambda X: add_noise(X, 0)
-    for augmenter in [sb.WhiteNoiseAugmenter, sb.SpeedAugmenter]:
-        yield augmenter.__name__, "estimator", augmenter().fit_transform
+    yield "ceemdan", "function", lambda X: [ceemdan(x, n_trials=10) for x in X]
+    for name in ["power_spectrum", "envelope_spectrum", "velocity_rms"]:
+        yield name, "function", lambda X, name=name: getattr(spectral, name)(X, FS)
+    for kind in NOISE_KINDS:
+        yield f"add_noise, {kind}", "function", lambda X, kind=kind: add_noise(X, 0, kind=kind)
+    for augmenter in [sb.NoiseAugmenter(), sb.SpeedAugmenter(), sb.RippleAugmenter()]:
+        yield repr(augmenter), "estimator", augmenter.fit_transform
     for transformer in TRANSFORMERS:
-        yield transformer.__name__, "estimator", transformer().fit(X).transform
-    yield "VMDTransformer", "pipeline", make_pipeline(sb.VMDTransformer()).fit(X).transform
+        yield repr(transformer), "estimator", transformer.fit(X).transform
+    yield "VMDTransformer() in a pipeline", "pipeline", make_pipeline(TRANSFORMERS[0]).transform
+    yield "SpectrumNovelty()", "estimator", sb.SpectrumNovelty().fit(X).predict
+    yield "HealthMonitor()", "estimator", sb.HealthMonitor().fit(X).predict
+    simple = sb.OpenSetClassifier(make_recipe("spectrum-lda")).fit(X, y)
+    yield "judge", "`OpenSetClassifier`, over `spectrum-lda`", simple.judge
+    yield "frequency_importance", "function", lambda X: frequency_importance(simple, X, fs=FS)
     for name in list_recipes():
         model = make_recipe(name, random_state=0)
-        quick = {"classifier__max_epochs": 1, "classifier__n_iter": 0}
-        model.set_params(**{key: quick[key] for key in quick.keys() & model.get_params().keys()})
-        yield name, "pipeline", model.fit(X, np.arange(len(X)) % 2).predict
+        model[-1].set_params(**{key: QUICK[key] for key in QUICK.keys() & model[-1].get_params()})
+        yield name, "pipeline", model.fit(X, y).predict
 
 
 def elapsed(call, X):
@@ -76,72 +96,23 @@ def working_megabytes(call, X):
 
 
 def measure():
-    for length in LENGTHS:
-        pool = cut_windows(recordings, length, n_per_recording=7).X[:100]
-        for dtype in ["float32", "float64"]:
-            X = pool.astype(dtype)
-            for name, interface, call in calls(X[::25]):
-                case = {"feature": name, "interface": interface, "length": length, "dtype": dtype}
-                each = min(elapsed(call, X[:1]) for _ in range(3))
-                yield case | {"count": 1, "ms": 1e3 * each}
-                for count in COUNTS[1:]:
-                    if each * count <= arguments.seconds and count * length < 2**25:
-                        many = np.tile(X, (count // 100, 1))
-                        each = elapsed(call, many) / count
-                        traced = (length, dtype) == (2048, "float32")
-                        memory = {"MB": working_megabytes(call, many)} if traced else {}
-                        yield case | {"count": count, "ms": 1e3 * each} | memory
+    for case, (count, length, dtype) in CASES.items():
+        pool = cut_windows(recordings, length, n_per_recording=7).X.astype(dtype)
+        X = np.resize(pool, (count, length))
+        for name, interface, call in calls(pool[::7]):
+            call(X[:1])  # compiles, and fills caches
+            if elapsed(call, X[:20]) * count / min(count, 20) > arguments.seconds:
+                continue
+            seconds = np.median([elapsed(call, X) for _ in range(9 if count == 1 else 3)])
+            cell = {"feature": name, "interface": interface}
+            yield cell | {"case": case, "value": 1e3 * seconds / count}
+            if case == "100":
+                yield cell | {"case": "MB at 100", "value": working_megabytes(call, X)}
 
-
-def time_commands(model):
-    manifest, file = folder / "manifest.csv", folder / "I_1000_1.mat"
-    commands = [
-        ["--help"],
-        ["train", manifest, "--model", "spectrum-lda", "--output", model],
-        ["evaluate", manifest, "--model", "spectrum-lda"],
-        ["train", manifest, "--windows", "50", "--output", model],
-        ["predict", model, file, "--fs", "20000"],
-        [
-            "diagnose",
-            arguments.data / "cwru/105.mat",
-            "--fs",
-            "12000",
-            "--rpm",
-            "1797",
-            "--bearing",
-            "6205",
-        ],
-    ]
-    for words in commands:
-        command = [Path(sys.executable).with_name("sklearn-bearing"), *words]
-        started = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True)
-        shown = " ".join(getattr(word, "name", word) for word in words)
-        yield {"command": f"`{shown}`", "seconds": round(time.perf_counter() - started, 2)}
-
-
-with tempfile.TemporaryDirectory() as scratch:
-    write_table("commands", pd.DataFrame(time_commands(Path(scratch) / "pump.model")))
 
 cells = pd.DataFrame(measure())
-cells.to_csv(RESULTS / "interfaces.csv", index=False)
-times = cells.set_index(["feature", "interface", "length", "dtype", "count"])
-columns = {
-    "1 window": ("ms", 2048, "float32", 1),
-    "100": ("ms", 2048, "float32", 100),
-    "10,000": ("ms", 2048, "float32", 10_000),
-    "float64": ("ms", 2048, "float64", 100),
-    **{
-        f"length {length:,}": ("ms", length, "float32", 100) for length in LENGTHS if length != 2048
-    },
-    "MB at 100": ("MB", 2048, "float32", 100),
-    "MB at 10,000": ("MB", 2048, "float32", 10_000),
-}
-table = pd.DataFrame(
-    {
-        title: times[value].xs(tuple(key), level=[2, 3, 4]).map(lambda v: f"{float(f'{v:.2g}'):g}")
-        for title, (value, *key) in columns.items()
-    },
-    index=times.index.droplevel([2, 3, 4]).unique(),
-)
-write_table("interfaces", table.reset_index())
+table = cells.pivot_table("value", ["feature", "interface"], "case", sort=False)
+RESULTS.mkdir(exist_ok=True)
+table.to_csv(RESULTS / "interfaces.csv")
+shown = table.loc[SHOWN, [*CASES, "MB at 100"]].droplevel("interface").rename(index="`{}`".format)
+write_table("interfaces", shown.map(lambda v: f"{float(f'{v:.2g}'):g}", "ignore").reset_index())
