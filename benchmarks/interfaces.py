@@ -72,7 +72,7 @@ def calls(X):
     yield "HealthMonitor()", "estimator", sb.HealthMonitor().fit(X).predict
     simple = sb.OpenSetClassifier(make_recipe("spectrum-lda")).fit(X, y)
     yield "judge", "`OpenSetClassifier`, over `spectrum-lda`", simple.judge
-    yield "frequency_importance", "function", lambda X: frequency_importance(simple, X, fs=FS)
+    yield "frequency_importance", "function", lambda _: frequency_importance(simple, X, y, FS)
     for name in list_recipes():
         model = make_recipe(name, random_state=0)
         model[-1].set_params(**{key: QUICK[key] for key in QUICK.keys() & model[-1].get_params()})

@@ -14,7 +14,7 @@ Decorator = Callable[[Any], Any]
 class OutputPath(click.Path):
     """A file to write, which may replace only an earlier output of the same kind."""
 
-    def __init__(self, kind: OutputKind = OutputKind("", lambda _: True)) -> None:
+    def __init__(self, kind: OutputKind) -> None:
         super().__init__(dir_okay=False, readable=False, path_type=Path)
         self.kind = kind
 
@@ -94,16 +94,6 @@ trust = click.option(
     multiple=True,
     help="Import this class of your own for the model. May repeat.",
 )
-files = together(
-    click.argument(
-        "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(readable=False)
-    ),
-    click.option(
-        "--fs", type=POSITIVE, metavar="HZ", help="The sampling rate, if a file lacks it."
-    ),
-)
-report = click.option("--report", type=OutputPath(), help="Write a self-contained HTML page.")
-csv = click.option("--csv", type=OutputPath(), help="Write the results as a CSV table.")
 device = click.option(
     "--device", metavar="NAME", help="Where networks run, such as cuda. The default is cpu."
 )

@@ -10,6 +10,7 @@ from sklearn.model_selection import GroupKFold
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.labels import normal_labels
 from sklearn_bearing.model_selection._blocked import BlockedSplit
 from sklearn_bearing.model_selection._columns import condition_column, default_column, read_groups
 from sklearn_bearing.model_selection._leakage import (
@@ -18,7 +19,7 @@ from sklearn_bearing.model_selection._leakage import (
     names_bearings,
     shares_samples,
 )
-from sklearn_bearing.model_selection._leave_class_out import LeaveOneClassOut, normal_labels
+from sklearn_bearing.model_selection._leave_class_out import LeaveOneClassOut
 from sklearn_bearing.model_selection._leave_out import (
     ONE_BEARING_PER_LABEL,
     LeaveOneBearingOut,
