@@ -1,32 +1,30 @@
 """The page about diagnoses from physics."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 from sklearn_bearing._utils.files import PathLike
-from sklearn_bearing.plotting import DiagnosisDisplay
-from sklearn_bearing.report._page import Picture, drawing, write_page
-
-VERDICTS = {
-    "inner": "inner-race fault",
-    "outer": "outer-race fault",
-    "ball": "ball or roller fault",
-    "cage": "cage fault",
-    "unclear": "unclear",
-    "undetected": "undetected",
-}
+from sklearn_bearing.diagnosis._severity import ACTIONS
+from sklearn_bearing.report._planner import (
+    N_DETAILS,
+    Item,
+    describe_measurement,
+    draw_recording,
+    write_planner_page,
+)
 
 
 def write_diagnosis_report(path: PathLike, results: Sequence[Any]) -> None:
-    """Write one self-contained HTML page: every verdict, and then each file's evidence.
+    """Write one self-contained HTML page for a planner: every verdict ranked, then the worst.
 
     Parameters
     ----------
     path : path
         The file to write. It is replaced only once the page is whole.
     results : list of FileDiagnosis
-        From :func:`~sklearn_bearing.workflows.diagnose_files`. Those that kept their recording
-        get a picture.
+        From :func:`~sklearn_bearing.workflows.diagnose_files`. The worst six get their evidence,
+        with pictures if they kept their recording.
 
     Examples
     --------
@@ -39,19 +37,35 @@ def write_diagnosis_report(path: PathLike, results: Sequence[Any]) -> None:
     ...     "not diagnosed" in pathlib.Path(folder, "report.html").read_text(encoding="utf-8")
     True
     """
-    files = [(result, _draw(result)) for result in results]
-    write_page(path, "diagnosis.html", files=files, verdicts=VERDICTS)
+    diagnosed = [result for result in results if result.diagnosis]
+    diagnosed.sort(key=lambda result: result.urgency, reverse=True)
+    items = list(map(_summarise, diagnosed))
+    for item, result in islice(zip(items, diagnosed, strict=True), N_DETAILS):
+        _add_details(item, result)
+    errors = [result.error for result in results if result.error]
+    last = max(filter(None, (result.time for result in diagnosed)), default=None)
+    write_planner_page(path, "diagnosis.html", items, errors, last=last)
 
 
-def _draw(result: Any) -> list[Picture]:
-    pictures: list[Picture] = []
-    if recording := result.recording:
-        caption = (
-            "The waveform; its spectrum, with the band that was demodulated; and that band's "
-            "envelope spectrum, with the first harmonics of each fault frequency."
-        )
-        with drawing(pictures, caption, (6, 6.6)) as figure:
-            DiagnosisDisplay(result.diagnosis, recording.signal, fs=recording.fs).plot(
-                figure=figure
-            )
-    return pictures
+def _summarise(result: Any) -> Item:
+    diagnosis, severity = result.diagnosis, result.diagnosis.severity
+    name = result.point or result.file
+    is_unjudged = severity.zone is None and diagnosis.fault == "undetected"
+    return Item(
+        result.machine,
+        name if result.channel is None else f"{name} ({result.channel})",
+        diagnosis.status,
+        diagnosis.fault,
+        f"{diagnosis.reason} {severity.reason}",
+        "Give the units, or compare over time." if is_unjudged else ACTIONS[diagnosis.status],
+    )
+
+
+def _add_details(item: Item, result: Any) -> None:
+    diagnosis = result.diagnosis
+    speed = f"{diagnosis.rpm:.0f} rpm ({diagnosis.rpm_source})"
+    item.facts = {"File": result.file} | describe_measurement(
+        result.time, diagnosis.bearing, speed, result.units, diagnosis.severity
+    )
+    if result.recording:
+        draw_recording(item.pictures, result.recording, diagnosis.rpm, diagnosis)
