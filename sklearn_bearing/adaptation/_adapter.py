@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clo
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+from sklearn.utils.validation import check_is_fitted
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.params import HasMethods, Interval, StrOptions, check_params
@@ -201,7 +201,7 @@ class DomainAdapter(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         is_frozen = isinstance(self.estimator, FrozenEstimator)
         model = deepcopy(self.estimator.estimator) if is_frozen else clone(self.estimator)
         step = last_step(model)
-        if has_fit_parameter(step, "rpm") and getattr(step, "rpm", None) is None:
+        if getattr(step, "bearing", None) is not None and getattr(step, "rpm", None) is None:
             name = type(step).__name__
             raise ValueError(f"{name} needs each window's rpm, which DomainAdapter cannot pass on.")
         reads_windows = get_tags(step).input_tags.three_d_array

@@ -115,7 +115,7 @@ def test_a_missing_target_is_not_passed_over(network):
     ("model", "X_target", "cause"),
     [
         (DomainAdapter(make_recipe("svm"), "dann"), X, "'dann' needs a network.*SVMClassifier"),
-        (DomainAdapter(EnvelopeClassifier(12_000)), X, "rpm, which DomainAdapter cannot"),
+        (DomainAdapter(EnvelopeClassifier(12_000, "6205")), X, "rpm, which DomainAdapter cannot"),
         (DomainAdapter(VMDSVMClassifier(), "coral"), X, "'coral' needs a network"),
         (DomainAdapter(make_recipe("svm")), X[:, :100], "X_target must hold windows like"),
         (DomainAdapter(make_recipe("svm")), X * np.nan, "X_target.*NaN"),
