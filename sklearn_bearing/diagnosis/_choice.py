@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.diagnosis._evidence import Evidence
 from sklearn_bearing.diagnosis._sources import FAULTS, MISTAKE, SLIP, Reader, Speed
@@ -32,7 +34,7 @@ def conclude(
         if any(signs) if _is_within(stated, shaft.rate) else all(signs):
             verdicts.append(verdict)
 
-    best = max(verdicts, key=_support)
+    best = _best_supported(verdicts)
     if not _is_within(stated, best.reading.speed.rate):
         return _doubt_speed(best)
     if best.fault in FAULTS:
@@ -48,8 +50,13 @@ def _is_within(stated: Speed, rate: float) -> bool:
     return stated.allows(rate, 1, SLIP / 4)
 
 
-def _support(verdict: Verdict) -> float:
-    return verdict.reading.speed.support + FAULT_SUPPORT * (verdict.fault in WITNESSES)
+def _best_supported(verdicts: list[Verdict]) -> Verdict:
+    """Add a fault's support to the shaft's, by its depth: a sideband can pass for a lesser one."""
+    depths = np.array(
+        [each.shown.family.depth if each.shown and each.fault in WITNESSES else 0 for each in verdicts]
+    )
+    of_shafts = [each.reading.speed.support for each in verdicts]
+    return verdicts[np.argmax(of_shafts + FAULT_SUPPORT * depths / (depths.max() or 1))]
 
 
 def _doubt_speed(verdict: Verdict) -> Verdict:

@@ -126,7 +126,9 @@ def find_shafts(
     # A fault's line often lies beside a higher harmonic, and would pull the speed towards itself.
     rates = _weighted_median(measured / numbers, weights * numbers * (numbers <= 2))
     weights *= np.abs(measured - np.outer(rates, numbers)) <= direct.tolerance(measured) / 2
-    support = (weights / np.sqrt(numbers) * np.where(is_hum, HUM_WEIGHT, 1)).sum(axis=1)
+    # Nearly every record picks up some hum directly, while few envelopes pulse with it.
+    is_direct = np.arange(len(numbers)) < len(HARMONICS)
+    support = (weights * np.where(is_hum & is_direct, HUM_WEIGHT, 1)) @ numbers**-0.5
     agreed = (np.count_nonzero(weights, axis=1) >= 2) & ((weights > 0) & ~is_hum).any(axis=1)
     # The more turns a record holds, the less often lines agree by chance.
     is_firm = support + np.log(rates / direct.resolution) >= FIRM_SUPPORT
