@@ -1,4 +1,4 @@
-"""Error in naming the fault type of bearings that were not trained on."""
+"""How well learnt models name the fault type of bearings that they were not trained on."""
 
 import sys
 from pathlib import Path
@@ -42,26 +42,25 @@ def load(data):
     return cwru, hit
 
 
-def errors(method, cwru, hit):
-    # CWRU has one healthy bearing, which cannot be on both sides of a split by size.
-    faulty, by_size = cwru[cwru.y != "normal"], {}
-    for size in (7, 14, 21):
-        held = faulty.meta["size"] == size
-        by_size[f"0.{size:03} in"] = np.mean(method(faulty[~held], faulty[held]) != faulty[held].y)
-    wrong = method(cwru, hit) != hit.y
-    return by_size | {
-        "CWRU by size, mean": np.mean(list(by_size.values())),
-        "CWRU to HIT, all": wrong.mean(),
-        "HIT faulty": wrong[hit.y != "normal"].mean(),
-        "HIT healthy": wrong[hit.y == "normal"].mean(),
+def shares(method, cwru, hit):
+    # CWRU has one healthy bearing, which therefore stays in training.
+    sizes = [cwru.meta["size"] == size for size in (7, 14, 21)]
+    named = np.concatenate([method(cwru[~held], cwru[held]) for held in sizes])
+    truth = np.concatenate([cwru[held].y for held in sizes])
+    right = method(cwru, hit) == hit.y
+    return {
+        "Unseen size right": np.mean(named == truth),
+        "Called normal": np.mean(named == "normal"),
+        "HIT faulty right": right[hit.y != "normal"].mean(),
+        "HIT healthy right": right[hit.y == "normal"].mean(),
     }
 
 
 if __name__ == "__main__":
     windows = load(Path(sys.argv[1]))
-    methods = {name: recipe(name) for name in ("wdcnn", "bandnet", "spectrum-lda")}
+    methods = {"envelope": envelope} | {name: recipe(name) for name in ("spectrum-lda", "wdcnn")}
     rows = [
-        {"Error of": f"`{name}`"} | {k: f"{v:.1%}" for k, v in errors(method, *windows).items()}
-        for name, method in ({"EnvelopeClassifier": envelope} | methods).items()
+        {"Recipe": f"`{name}`"} | {k: f"{v:.0%}" for k, v in shares(method, *windows).items()}
+        for name, method in methods.items()
     ]
     write_table("unseen-bearings", pd.DataFrame(rows))

@@ -78,8 +78,8 @@ class Numbers(click.ParamType):
     "--min-depth",
     type=click.FloatRange(0, 1, min_open=True),
     metavar="SHARE",
-    default=0.2,
-    help="The depth of pulsing that counts. Lower is more sensitive.",
+    default=0.18,
+    help="The depth of pulsing from which a fault is named. Lower is more sensitive.",
 )
 @reading
 @shared.report_output("Bearing diagnosis")

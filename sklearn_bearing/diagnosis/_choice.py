@@ -53,7 +53,10 @@ def _is_within(stated: Speed, rate: float) -> bool:
 def _best_supported(verdicts: list[Verdict]) -> Verdict:
     """Add a fault's support to the shaft's, by its depth: a sideband can pass for a lesser one."""
     depths = np.array(
-        [each.shown.family.depth if each.shown and each.fault in WITNESSES else 0 for each in verdicts]
+        [
+            each.shown.family.depth if each.shown and each.fault in WITNESSES else 0
+            for each in verdicts
+        ]
     )
     of_shafts = [each.reading.speed.support for each in verdicts]
     return verdicts[np.argmax(of_shafts + FAULT_SUPPORT * depths / (depths.max() or 1))]

@@ -19,7 +19,7 @@ from sklearn_bearing.geometry import Bearing, as_bearing
 from sklearn_bearing.io import Recording, sensor_faults, unit_quantity
 from sklearn_bearing.spectral._speed import mains_frequencies
 
-MIN_DEPTH = 0.2
+MIN_DEPTH = 0.18
 LEVEL_UNITS = {"acceleration": "g", "velocity": "mm/s", "voltage": "V"}
 # With no geometry, the spectra reach as far as a bearing of 16 elements needs.
 ANY_BEARING = Bearing(bpfo=7.0, bpfi=9.0, bsf=4.0)
@@ -75,8 +75,8 @@ def diagnose(
         As in `assess_severity`.
     mains_hz : float, optional
         The supply's frequency, whose hum is discounted. By default both 50 and 60 Hz.
-    min_depth : float, default=0.2
-        The depth from which a family counts. Lower is more sensitive, and raises more false alarms.
+    min_depth : float, default=0.18
+        The depth from which a fault is named. Lower is more sensitive, and raises more false alarms.
 
     Returns
     -------

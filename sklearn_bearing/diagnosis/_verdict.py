@@ -15,6 +15,8 @@ from sklearn_bearing.geometry import Bearing
 
 # A fault is named only if it is this much deeper than any other.
 MARGIN = 1.5
+# Machines have many faint families of their own, so one that is no fault's must be deeper.
+OPEN_MARGIN = 1.1
 PARTS = {"inner": "inner race", "outer": "outer race", "ball": "rolling elements", "cage": "cage"}
 OTHER_SOURCES = {
     "shaft": "a harmonic of the shaft. Record for longer, or compare with an earlier record",
@@ -35,9 +37,9 @@ class Verdict:
 
 def judge(reading: Reading, bearing: Bearing | None, min_depth: float) -> Verdict:
     """Name a fault that is deep and well ahead. Leave nothing else that is deep unreported."""
-    deep, speed = reading.deep(min_depth), reading.speed
-    named = [finding for finding in deep if finding.source in FAULTS]
-    open_ones = [f for f in deep if f.source == "unexplained" or f.resembles]
+    speed, deeper = reading.speed, reading.deep(OPEN_MARGIN * min_depth)
+    named = [finding for finding in reading.deep(min_depth) if finding.source in FAULTS]
+    open_ones = [each for each in deeper if each.source == "unexplained" or each.resembles]
     if named:
         return _weigh_named(named, open_ones, reading)
     if open_ones:

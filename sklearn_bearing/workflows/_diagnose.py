@@ -107,8 +107,8 @@ def diagnose_files(
         As in :func:`~sklearn_bearing.diagnosis.assess_severity`.
     mains_hz : float, optional
         The supply's frequency. By default both 50 and 60 Hz.
-    min_depth : float, default=0.2
-        The depth from which a family of harmonics counts.
+    min_depth : float, default=0.18
+        The depth from which a fault is named.
     keep_recordings : bool or int, default=True
         Keep each result's samples, as a report needs. A number keeps only the start of so many,
         the most urgent. With that or False, memory does not grow with the files' total size.
