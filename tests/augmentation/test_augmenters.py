@@ -7,10 +7,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from sklearn_bearing import RandomApply, SpeedAugmenter, WhiteNoiseAugmenter
-from sklearn_bearing.augmentation import add_noise
+from sklearn_bearing.augmentation import Augmenter, RippleAugmenter, add_noise
 
 X = np.sin(0.3 * np.arange(4096)) * np.geomspace(0.1, 10, 200)[:, np.newaxis]
-AUGMENTERS = [WhiteNoiseAugmenter, SpeedAugmenter, lambda **o: RandomApply(SpeedAugmenter(), **o)]
+AUGMENTERS = [
+    WhiteNoiseAugmenter,
+    SpeedAugmenter,
+    RippleAugmenter,
+    lambda **o: RandomApply(SpeedAugmenter(), **o),
+]
 
 
 def snr_db(clean, noisy):
@@ -85,3 +90,24 @@ def test_a_speed_change_moves_a_high_tone_without_dulling_it():
 def test_random_apply_takes_only_augmenters():
     with pytest.raises(ValueError, match="StandardScaler"):
         RandomApply(make_pipeline(SpeedAugmenter(), StandardScaler())).fit(X)
+
+
+def test_a_ripple_has_its_stated_size_and_spares_high_frequencies_and_the_offset():
+    clean = 3 + np.random.default_rng(0).normal(size=(400, 1024))
+    changed = RippleAugmenter(6, corner=0.05, probability=1, random_state=0).fit_transform(clean)
+    gain_db = 20 * np.log10(np.abs(np.fft.rfft(changed) / np.fft.rfft(clean)))
+    np.testing.assert_allclose(gain_db.std(axis=0)[[0, 3, 51, 400]], [0, 6, 3, 0.1], atol=0.5)
+
+
+def test_a_subclass_needs_only_its_hook():
+    class Louder(Augmenter):
+        def __init__(self, gain=2.0):
+            self.gain = gain
+
+        def _change(self, X, rng):
+            return X * np.full((len(X), 1, 1), self.gain)
+
+    windows = X[:4].astype(np.float32)
+    np.testing.assert_array_equal(Louder().fit_transform(windows), 2 * windows)
+    drawn = RandomApply(Louder(3), 1).fit(windows).draw(windows, np.random.default_rng(0))
+    np.testing.assert_array_equal(drawn, 3 * windows, strict=True)

@@ -1,7 +1,20 @@
+from functools import partial
+
+import pytest
 import torch
 from torch import nn
 
-from sklearn_bearing.networks import CNNC, DWMFCNN, FPWMCNN, WDCNN
+from sklearn_bearing.networks import (
+    CNN2D,
+    CNNC,
+    DWMFCNN,
+    FPWMCNN,
+    MCCNN,
+    RAMLSTM,
+    WDCNN,
+    BandNet,
+    CombNet,
+)
 
 
 def count(module):
@@ -43,3 +56,29 @@ def test_the_centre_loss_is_half_the_squared_distance_to_the_own_centre():
     torch.testing.assert_close(losses, cross_entropy + 0.5 * distance**2 / 2)
     losses.sum().backward()
     assert network.centres.grad.abs().sum(1).bool().tolist() == [True, False, True]
+
+
+def combnet_with_templates(n_channels, n_times):
+    network = CombNet(n_channels, n_times, 3)
+    templates = network.output.templates
+    templates.add(templates.periodogram(torch.randn(3, n_channels, n_times)), torch.arange(3))
+    return network
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: BandNet(2, 700, 3),
+        lambda: combnet_with_templates(2, 700),
+        *(partial(each, 2, 3) for each in [CNN2D, CNNC, DWMFCNN, FPWMCNN, MCCNN, RAMLSTM, WDCNN]),
+    ],
+)
+def test_a_network_has_an_input_gradient_and_runs_on_another_device(make):
+    network, x = make().eval(), torch.randn(4, 2, 700, requires_grad=True)
+    [gradient] = torch.autograd.grad(network(x).log_softmax(1)[:, 0].sum(), x)
+    assert gradient.isfinite().all()
+    assert gradient.flatten(1).any(1).all()
+
+    x, target = x.detach().to("meta"), torch.zeros(4, dtype=torch.int64, device="meta")
+    assert network.to("meta")(x).shape == (4, 3)
+    network.train().scores_and_losses(x, target)[1].sum().backward()
