@@ -115,7 +115,6 @@ def noise():
     by_window, by_recording = scores[~scores["by_recording"]], scores[scores["by_recording"]]
     publish("noise", by_window, white)
     publish("noise-kinds", by_window, KINDS, digits=1)
-    publish("calibration", by_window, LEVELS, "calibration", digits=1)
     publish("by-recording", by_recording, DEEP_LEVELS, digits=0)
     worst = by_window.groupby(["model", "condition"])["accuracy"].mean().unstack()[KINDS]
     is_worst = by_window["condition"] == by_window["model"].map(worst.idxmin(axis=1))
@@ -181,6 +180,12 @@ def headline(scores):
     write_table("headline", pd.DataFrame(columns).map("{:.2f}".format).reset_index())
 
 
+def calibration(scores):
+    chosen = scores[scores["model"].isin(["combnet", "wdcnn, levelled"])]
+    chosen = chosen[chosen["condition"].str.contains("clean|dB")]
+    write_table("calibration", mean_and_spread(chosen, ["task"], "model", "calibration", digits=1))
+
+
 TASKS = {"noise": noise, "pairs": pairs, "speeds": speeds}
 parser = command_line(__doc__)
 parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
@@ -189,3 +194,4 @@ arguments = parser.parse_args()
 results = [TASKS[task]() for task in arguments.tasks]
 if "combnet" in arguments.models:
     headline(pd.concat(results))
+    calibration(pd.concat(results))

@@ -14,8 +14,8 @@ def make_auto_augmenter(random_state: Seed = None) -> RandomApply:
     """Return what ``augment="auto"`` means, for every network and every recipe.
 
     A fifth of the windows stay untouched, so that the exact resonances are learnt. Of the rest,
-    70% get a speed change of up to 3%, and 70% a ripple on the low spectrum. Then 75% get white
-    noise at -14 to +4 dB, and 40% noise of one of the other kinds at -6 to +10 dB.
+    70% get a speed change of up to 3%, and 70% a ripple on the low spectrum. Then 80% get white
+    noise at -13 to +3 dB, and 40% noise of one of the other kinds at -8 to +6 dB.
 
     Parameters
     ----------
@@ -32,13 +32,13 @@ def make_auto_augmenter(random_state: Seed = None) -> RandomApply:
     >>> from sklearn_bearing.augmentation import make_auto_augmenter
     >>> milder = make_auto_augmenter().set_params(augment__white__snr_db=(0, 10))
     >>> milder.augment["white"]
-    NoiseAugmenter(probability=0.75, snr_db=(0, 10))
+    NoiseAugmenter(snr_db=(0, 10))
     """
     others = [kind for kind in NOISE_KINDS if kind != "white"]
     steps = [
         ("speed", SpeedAugmenter(probability=0.7)),
         ("ripple", RippleAugmenter()),
-        ("other", NoiseAugmenter(others, snr_db=(-6, 10), probability=0.4)),
-        ("white", NoiseAugmenter("white", snr_db=(-14, 4), probability=0.75)),
+        ("other", NoiseAugmenter(others, snr_db=(-8, 6), probability=0.4)),
+        ("white", NoiseAugmenter("white", snr_db=(-13, 3), probability=0.8)),
     ]
     return RandomApply(Pipeline(steps), probability=0.8, random_state=random_state)

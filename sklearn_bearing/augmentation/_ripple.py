@@ -27,9 +27,9 @@ class RippleAugmenter(Augmenter):
 
     Parameters
     ----------
-    ripple_db : float, default=6
+    ripple_db : float, default=7
         Standard deviation of the gain at the lowest frequencies, in dB.
-    corner : float, default=0.075
+    corner : float, default=0.1
         Frequency at which the ripple has fallen to half of that, in cycles per sample.
     probability : float, default=0.7
         Share of the windows that are changed.
@@ -54,8 +54,8 @@ class RippleAugmenter(Augmenter):
 
     def __init__(
         self,
-        ripple_db: float = 6,
-        corner: float = 0.075,
+        ripple_db: float = 7,
+        corner: float = 0.1,
         probability: float = 0.7,
         random_state: Seed = None,
     ) -> None:

@@ -7,33 +7,43 @@ from sklearn_bearing.networks._bandnet import Encoder, Voters, own_losses
 from sklearn_bearing.networks._base import Network
 from sklearn_bearing.networks._templates import SpectralTemplates
 
+# Weights of the band experts' mean, the generalist, the templates' lines and their shape.
+_IF_FAMILIAR = (2.2, 1.2, 0.8, 0.21)
+_IF_UNFAMILIAR = (6.0, 0.5, 0.05, 0.0)
+
 
 class Jury(Voters):
     """Class scores from the voters and the templates, weighed by how familiar the window is.
 
     Where a template's shape fits, as it does in white noise at a known condition, every witness
-    counts. Where none does, the generalist and the templates would be sure and wrong, and only
-    the band experts hold. The weights are fixed: on its own training windows, a network would
-    learn to trust the templates blindly.
+    counts. Where none does, the generalist and the templates can be sure and wrong, and the
+    band experts all but decide. The weights are fixed: on its own training windows, a network
+    would learn to trust the templates blindly.
     """
 
     def __init__(self, n_bands: int, n_units: int, templates: SpectralTemplates) -> None:
         super().__init__(n_bands, n_units, templates.n_classes)
         self.templates = templates
 
-    def pool(self, opinions: Tensor) -> Tensor:
-        """Return the voters' share of the scores of a familiar window."""
-        return 2.5 * opinions[:, :-1].mean(1) + 1.2 * opinions[:, -1]
-
     def forward(self, hidden: Tensor, x: Tensor | None = None) -> Tensor:
         """Return the class scores. Without the windows `x`, the templates have no say."""
         opinions = self.opinions(hidden)
         if x is None:
-            return self.pool(opinions)
+            return _weigh(_IF_FAMILIAR, opinions)
         lines, shape, trust = self.templates(x)
-        familiar = self.pool(opinions) + 0.72 * lines + 0.17 * shape
-        unfamiliar = 6 * opinions[:, :-1].mean(1)
-        return torch.lerp(unfamiliar, familiar, trust)
+        unfamiliar = _weigh(_IF_UNFAMILIAR, opinions, lines, shape)
+        return torch.lerp(unfamiliar, _weigh(_IF_FAMILIAR, opinions, lines, shape), trust)
+
+
+def _weigh(
+    weights: tuple[float, float, float, float],
+    opinions: Tensor,
+    lines: Tensor | float = 0,
+    shape: Tensor | float = 0,
+) -> Tensor:
+    of_experts, of_generalist, of_lines, of_shape = weights
+    voters = of_experts * opinions[:, :-1].mean(1) + of_generalist * opinions[:, -1]
+    return voters + of_lines * lines + of_shape * shape
 
 
 class CombNet(Network):
@@ -80,4 +90,4 @@ class CombNet(Network):
     def scores_and_losses(self, x: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
         """Return the voters' scores, and each row's loss. Training leaves the templates out."""
         opinions = self.output.opinions(self.hidden(x))
-        return self.output.pool(opinions), own_losses(opinions, target)
+        return _weigh(_IF_FAMILIAR, opinions), own_losses(opinions, target)

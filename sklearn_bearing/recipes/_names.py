@@ -27,6 +27,10 @@ _DESCRIPTIONS = {
 def list_recipes() -> list[str]:
     """Return the names that `make_recipe` takes.
 
+    Returns
+    -------
+    list of str
+
     Examples
     --------
     >>> from sklearn_bearing.recipes import list_recipes
@@ -38,6 +42,10 @@ def list_recipes() -> list[str]:
 
 def describe_recipes() -> dict[str, str]:
     """Return one line on each recipe's method, by name.
+
+    Returns
+    -------
+    dict of str to str
 
     Examples
     --------
@@ -55,6 +63,10 @@ def window_turns(name: str) -> int:
     ----------
     name : str
         One of `list_recipes`, or the name of any other model.
+
+    Returns
+    -------
+    int
 
     Examples
     --------
