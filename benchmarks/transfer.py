@@ -9,7 +9,7 @@ from _tables import write_table
 from sklearn.frozen import FrozenEstimator
 
 from sklearn_bearing.adaptation import DomainAdapter, fine_tune
-from sklearn_bearing.datasets import choose_length, load_cwru, load_manifest
+from sklearn_bearing.datasets import load_cwru, load_manifest
 from sklearn_bearing.recipes import DEFAULT_RECIPE, make_recipe
 
 FEW = "fine-tuned on 3 labelled windows a class"
@@ -22,9 +22,9 @@ def cwru():
     return cut(load_cwru(arguments.data / "cwru"), n_per_recording=100), "load"
 
 
-def hit():
+def hit(length, n_per_recording):
     recordings = load_manifest(arguments.data / "hit" / "manifest.csv")
-    return cut(recordings, length=choose_length(recordings)), "rpm"
+    return cut(recordings, length=length, n_per_recording=n_per_recording), "rpm"
 
 
 def adapt(model, method, source, X_target, y_target, seed):
@@ -40,8 +40,7 @@ def adapt(model, method, source, X_target, y_target, seed):
 def whole_target(model, methods, source, early, late, seed):
     for method in methods:
         adapted = adapt(model, method, source, *early, seed)
-        applied = getattr(adapted, "method_", method) != "none"
-        yield {"method": method, "accuracy": adapted.score(*late), "applied": applied}
+        yield {"method": method, "accuracy": adapted.score(*late)}
 
 
 def one_class_targets(model, source, early, late, seed):
@@ -81,14 +80,18 @@ def all_pairs(windows, column, seed):
         methods = METHODS if seed == 0 else QUICK
         whole, one_class = from_one_condition(recipe, take(at[a]), targets, methods, seed)
         print(seed, whole.pivot_table("accuracy", "pair", "method", sort=False), flush=True)
-        print("auto applied:", whole.query("method == 'auto'")["applied"].tolist(), flush=True)
         yield whole, one_class
 
 
+TASKS = {
+    "CWRU": cwru,
+    "HIT": lambda: hit(8192, 32),
+    "HIT, short windows": lambda: hit(2048, 64),
+}
 arguments = command_line(__doc__).parse_args()
 wholes, one_classes = [], []
 for seed in range(arguments.repeats):
-    for name, load in {"HIT, 6 speed pairs": hit, "CWRU, 12 load pairs": cwru}.items():
+    for name, load in TASKS.items():
         for whole, one_class in all_pairs(*load(), seed):
             wholes.append(whole.assign(task=name))
             one_classes.append(one_class.assign(task=name))

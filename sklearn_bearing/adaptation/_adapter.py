@@ -46,7 +46,7 @@ class DomainAdapter(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         - ``"auto"``: self-training if the target shows every class, and otherwise no change.
           The others adapt whatever the target holds, and can ruin a model on one that lacks
           classes, such as one machine in one state.
-        - ``"self-training"``: pool the model's answers over target windows of like spectrum, give
+        - ``"self-training"``: pool the model's answers over groups of like target windows, give
           the classes their training shares if that splits no such group, and train on the result
           beside the source. A network is fine-tuned; any other classifier is fitted again.
         - ``"adabn"``: measure a network's batch-norm statistics on the target.

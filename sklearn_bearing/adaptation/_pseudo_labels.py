@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.special import log_softmax, logsumexp, softmax
 from sklearn.decomposition import PCA
 from sklearn.neighbors import kneighbors_graph
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import normalize
 
 from sklearn_bearing._utils.arrays import Array
 
@@ -30,12 +30,18 @@ _LEAST_WINDOWS_PER_CLASS = 4
 
 
 class Neighbourhood:
-    """Links each target window to those of the most similar spectrum."""
+    """Links each target window to those most like it, in spectrum and in the model's votes.
 
-    def __init__(self, spectra: Array, n_classes: int) -> None:
-        n_components = min(max(_N_COMPONENTS, n_classes), *spectra.shape)
+    The two count alike. By spectrum alone, classes that differ only in their impacts would merge.
+    """
+
+    def __init__(self, spectra: Array, votes: Array) -> None:
+        n_classes = votes.shape[1]
+        centred = [part - part.mean(axis=0) for part in (spectra, votes)]
+        both = np.hstack([part / (np.linalg.norm(part) or 1) for part in centred])
+        n_components = min(max(_N_COMPONENTS, n_classes), *both.shape)
         with np.errstate(invalid="ignore"):  # identical windows have no variance to explain
-            points = PCA(n_components, svd_solver="full").fit_transform(spectra)
+            points = PCA(n_components, svd_solver="full").fit_transform(both)
         half_a_class = len(points) // (2 * n_classes)
         n_neighbours = min(max(half_a_class, 3), _MOST_NEIGHBOURS, len(points))
         nearest = csr_array(kneighbors_graph(points, n_neighbours, include_self=True))
@@ -56,9 +62,10 @@ def guess_labels(scores: Array, spectra: Array, shares: Array) -> Array:
     `scores` are the model's, such as log-probabilities, and `shares` are those of the classes in
     training. The classes get those shares again, unless that would split groups.
     """
-    neighbourhood = Neighbourhood(spectra, n_classes=len(shares))
     # Each window has an equal say: under a new condition, a model's confidence means little.
-    pooled = neighbourhood.smooth(scale(scores, axis=1))
+    votes = normalize(scores - scores.mean(axis=1, keepdims=True))
+    neighbourhood = Neighbourhood(spectra, votes)
+    pooled = neighbourhood.smooth(votes)
     pooled *= _SHARPNESS / (pooled.std() or 1)
     own = neighbourhood.smooth(softmax(pooled, axis=1))
     balanced = neighbourhood.smooth(softmax(_balance(pooled, shares), axis=1))

@@ -84,6 +84,13 @@ def test_one_bearing_at_two_speeds_is_not_taken_for_two_classes():
     assert "do not differ" in find_objection(halves, halves, by_speed, halves, by_class)
 
 
+def test_classes_of_one_spectrum_keep_the_answers_that_part_them():
+    targets, rng = np.arange(60) % 3, np.random.default_rng(0)
+    scores = np.eye(3)[targets] + 0.1 * rng.normal(size=(60, 3))
+    guesses = guess_labels(scores, rng.normal(size=(60, 128)), np.full(3, 1 / 3))
+    np.testing.assert_array_equal(guesses, targets)
+
+
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.lists(st.integers(15, 120), min_size=2, max_size=4), st.floats(0.01, 100))
 def test_right_answers_survive_any_mix_of_classes_and_scale_of_scores(counts, scale):
