@@ -12,7 +12,7 @@ from sklearn_bearing.cli._output import print_json, print_table, write_csv
 from sklearn_bearing.cli._reading import reading
 
 # A report draws only the worst few.
-MOST_DRAWN = 20
+MOST_DRAWN = 6
 CSV_COLUMNS = ("file", "fault", "rpm", "reason", "error")
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.diagnosis._evidence import Evidence
-from sklearn_bearing.diagnosis._sources import FAULTS, MISTAKE, SLIP, Reader, Speed
+from sklearn_bearing.diagnosis._patterns import FAULTS, MISTAKE, SLIP, Speed
+from sklearn_bearing.diagnosis._sources import Reader
 from sklearn_bearing.diagnosis._verdict import Verdict, judge
 from sklearn_bearing.geometry import Bearing
 from sklearn_bearing.spectral._speed import find_shafts
@@ -24,11 +25,11 @@ def conclude(
     """Judge the families at each speed that lines suggest, and keep the best supported verdict."""
     reader = Reader(evidence, evidence.lines, bearing, mains)
     # The stated range stays in the running: a fault may show, and its shaft not.
-    verdicts = [judge(reader.read(stated), bearing, min_depth)]
+    verdicts = [judge(reader.read(stated), min_depth)]
     low, high = stated.low / MISTAKE, stated.high * MISTAKE
     shafts = find_shafts(evidence.direct_lines, evidence.lines, low, high, mains)
     for shaft in [] if stated.confirmed else shafts[:MOST_SPEEDS]:
-        verdict = judge(reader.read(Speed.measured(shaft.rate, shaft.support)), bearing, min_depth)
+        verdict = judge(reader.read(Speed.measured(shaft.rate, shaft.support)), min_depth)
         # Faint lines need a fault to agree with them. To overrule the user takes firm ones too.
         signs = (shaft.is_firm, verdict.fault in WITNESSES)
         if any(signs) if _is_within(stated, shaft.rate) else all(signs):
@@ -40,7 +41,7 @@ def conclude(
     if best.fault in FAULTS:
         return best
     smeared = replace(reader, lines=evidence.smeared_lines)
-    second = judge(smeared.read(best.reading.speed), bearing, min_depth)
+    second = judge(smeared.read(best.reading.speed), min_depth)
     # Smearing gathers the shaft's neighbours into its harmonics, so those tell nothing new.
     is_new = best.fault == "undetected" and second.shown and second.shown.source == "unexplained"
     return second if second.fault in FAULTS or is_new else best

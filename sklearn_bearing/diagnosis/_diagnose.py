@@ -10,17 +10,18 @@ from sklearn_bearing._utils.params import Interval, validate_params
 from sklearn_bearing.diagnosis._choice import conclude
 from sklearn_bearing.diagnosis._evidence import gather_steady, gather_tracked
 from sklearn_bearing.diagnosis._inputs import check_duration, check_signal, follow_shaft
-from sklearn_bearing.diagnosis._machine import describe_shaft
+from sklearn_bearing.diagnosis._machine import describe_hum, describe_shaft
+from sklearn_bearing.diagnosis._patterns import FAULTS, SLIP, Speed
 from sklearn_bearing.diagnosis._result import Diagnosis, Peak
 from sklearn_bearing.diagnosis._severity import assess_severity
-from sklearn_bearing.diagnosis._sources import FAULTS, SLIP, Finding, Reading, Speed
+from sklearn_bearing.diagnosis._sources import Finding, Reading
 from sklearn_bearing.diagnosis._verdict import Verdict, score_faults
 from sklearn_bearing.geometry import Bearing, as_bearing
 from sklearn_bearing.io import Recording, sensor_faults, unit_quantity
 from sklearn_bearing.spectral._speed import mains_frequencies
 
 MIN_DEPTH = 0.18
-LEVEL_UNITS = {"acceleration": "g", "velocity": "mm/s", "voltage": "V"}
+LEVEL_UNITS = {"acceleration": ("g", "m/s2"), "velocity": ("mm/s",), "voltage": ("V",)}
 # With no geometry, the spectra reach as far as a bearing of 16 elements needs.
 ANY_BEARING = Bearing(bpfo=7.0, bpfi=9.0, bsf=4.0)
 
@@ -76,7 +77,7 @@ def diagnose(
     mains_hz : float, optional
         The supply's frequency, whose hum is discounted. By default both 50 and 60 Hz.
     min_depth : float, default=0.18
-        The depth from which a fault is named. Lower is more sensitive, and raises more false alarms.
+        The depth from which a fault is named. Lower is more sensitive, with more false alarms.
 
     Returns
     -------
@@ -91,37 +92,39 @@ def diagnose(
     >>> diagnosis.fault, round(diagnosis.rpm, -1)
     ('outer', 1800.0)
     """
-    recording = Recording(check_signal(signal), fs, units=units)
-    # The levels take an acceleration in g, and a velocity in mm/s.
-    units = LEVEL_UNITS[unit_quantity(recording.units[0])] if recording.units else None
-    samples, fs = recording.in_units(units).signal[0], recording.fs
+    recording, units = _in_level_units(Recording(check_signal(signal), fs, units=units))
+    samples, fs = recording.signal[0], recording.fs
     bearing, bearing_notes = _check_bearing(bearing)
     mains, scope = mains_frequencies(mains_hz), bearing or ANY_BEARING
 
-    if rotations := follow_shaft(len(samples), fs, rpm, tachometer, pulses_per_turn):
-        evidence, rpm = gather_tracked(samples, fs, rotations, scope)
+    rotations = follow_shaft(len(samples), fs, rpm, tachometer, pulses_per_turn)
+    if rotations:
+        evidence, mean_rpm = gather_tracked(samples, fs, rotations, scope)
+        # Only pulses are exact. A channel of speed may be a drive's, which leaves out the slip.
+        stated = Speed.stated(mean_rpm) if tachometer is None else Speed.measured(mean_rpm / 60)
         # Over shaft angle, the hum keeps its lines only at a steady speed.
         mains = mains if all(rotation.is_steady(SLIP) for rotation in rotations) else np.zeros(0)
     elif rpm is None:
         raise ValueError("A diagnosis needs the shaft's speed: give rpm or a tachometer.")
     else:
-        check_duration(len(samples), fs, Speed.stated(rpm).rate * 60)
+        stated = Speed.stated(rpm)
+        check_duration(len(samples), fs, 60 * stated.rate)
         evidence = gather_steady(samples, fs, float(np.max(rpm)), scope)
 
-    # Only pulses are exact. A channel of speed may be a drive's, which leaves out the slip.
-    stated = Speed.stated(rpm) if tachometer is None else Speed.measured(float(rpm) / 60)
-    verdict = conclude(evidence, stated, bearing, mains, min_depth)
-    reading = verdict.reading
     sensor = sensor_faults(recording)
-    verdict = _qualify(verdict, bearing, sensor)
-    shaft_notes = [] if "dead" in sensor else describe_shaft(evidence, reading, units == "mm/s")
+    verdict = _qualify(conclude(evidence, stated, bearing, mains, min_depth), bearing, sensor)
+    reading, notes = verdict.reading, [*sensor.values()]
+    if "dead" not in sensor:
+        notes += describe_hum(reading, min_depth) + describe_shaft(
+            evidence, reading, units == "mm/s"
+        )
     source = "refined" if reading.speed.confirmed else "given"
     if rotations:
         source = "channel" if tachometer is None else "tachometer"
     speed, view = reading.speed, verdict.shown.family.row if verdict.shown else 0
     return Diagnosis(
         fault=verdict.fault,
-        reason=" ".join([verdict.reason, *sensor.values(), *shaft_notes, *bearing_notes]),
+        reason=" ".join([verdict.reason, *notes, *bearing_notes]),
         scores=score_faults(reading),
         rpm=60 * speed.rate,
         rpm_source=source,
@@ -140,6 +143,14 @@ def diagnose(
             fault=verdict.fault,
         ),
     )
+
+
+def _in_level_units(recording: Recording) -> tuple[Recording, str | None]:
+    """Return the recording in units that the levels take, and their name."""
+    if not (given := recording.units and recording.units[0]):
+        return recording, None
+    taken = LEVEL_UNITS[unit_quantity(given)]
+    return (recording, given) if given in taken else (recording.in_units(taken[0]), taken[0])
 
 
 def _check_bearing(
@@ -161,7 +172,12 @@ def _qualify(verdict: Verdict, bearing: Bearing | None, sensor: dict[str, str]) 
     """Withdraw a verdict that its inputs cannot bear."""
     if "dead" in sensor:
         return Verdict(verdict.reading, "unclear", "The bearing cannot be judged.", None)
-    if verdict.fault == "undetected" and bearing and not bearing.is_consistent:
+    if verdict.fault != "undetected":
+        return verdict
+    if "clipped" in sensor:
+        reason = "No fault stands out, but none is ruled out, since clipping cuts impacts off."
+        return replace(verdict, fault="unclear", reason=reason)
+    if bearing and not bearing.is_consistent:
         reason = (
             "No fault stands out, but none is ruled out, since these orders fit no bearing on "
             f"this shaft: BPFO plus BPFI ({bearing.bpfo + bearing.bpfi:.2f}) should count its "

@@ -35,7 +35,7 @@ class FilterBank:
         fastest = max(bearing.frequencies(rpm).values())
         if fs < 4 * fastest:
             raise ValueError(
-                f"At {rpm:g} rpm this bearing's faults repeat at up to {fastest:.0f} Hz, which "
+                f"At {rpm:g} rpm the bearing's faults repeat at up to {fastest:.0f} Hz, which "
                 f"takes a sampling rate of at least {4 * fastest:.0f} Hz, but fs is {fs:g} Hz."
             )
         return cls(fs, narrowest=3 * fastest, cage_hz=bearing.ftf * rpm / 60)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sklearn_bearing._utils.arrays import Array, all_finite, as_float
-from sklearn_bearing.diagnosis._sources import MISTAKE
+from sklearn_bearing.diagnosis._patterns import MISTAKE
 from sklearn_bearing.spectral import Rotation, track_shaft, track_speed
 from sklearn_bearing.spectral._speed import speed_range
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from sklearn_bearing.diagnosis._envelopes import PADDING
 from sklearn_bearing.diagnosis._evidence import Evidence
-from sklearn_bearing.diagnosis._sources import SLIP, Reading
+from sklearn_bearing.diagnosis._patterns import SLIP
+from sklearn_bearing.diagnosis._sources import Reading
 from sklearn_bearing.spectral._lines import HANN_BINS
 from sklearn_bearing.spectral._velocity import HIGH_HZ, LOW_HZ
 
@@ -13,9 +14,19 @@ CAUSES = {
     "second harmonic dominates": ((2,), "misalignment or a bent shaft"),
     "higher harmonics dominate": (range(3, 11), "looseness"),
 }
+HUMS = {"mains": "with the mains", "tones": "as steady tones beat, such as a drive's or a gear's"}
 DOMINANT_SHARE = 0.5
 # The depth from which pulsing in step with the shaft is knocking, and not just its load turning.
 KNOCK_DEPTH = 0.35
+
+
+def describe_hum(reading: Reading, min_depth: float) -> list[str]:
+    """Say what else pulses deeply, and was put down to the mains or to steady tones."""
+    return [
+        f"The vibration also pulses at {finding.family.frequency:.1f} Hz, {HUMS[finding.source]}."
+        for finding in reading.deep(min_depth)
+        if finding.source in HUMS and not finding.resembles
+    ][:1]
 
 
 def describe_shaft(evidence: Evidence, reading: Reading, is_velocity: bool) -> list[str]:

@@ -15,6 +15,8 @@ from sklearn_bearing.spectral._power import power_spectrum
 BELOW_STATED, ABOVE_STATED = 0.06, 0.03
 WIDEST_RANGE = 3
 MAINS_HZ = (50.0, 60.0)
+# The harmonics of the mains at which motors and rectifiers hum.
+HUM_HARMONICS = (1, 2, 4, 6)
 HARMONICS = np.arange(1, 5)
 SEGMENT_TURNS = 128
 # A line that may be the mains' hum counts for this much: a two-pole motor can run there.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import chain, starmap
 from typing import Any
 
 import numpy as np
@@ -143,29 +144,37 @@ def diagnose_files(
         "bearing": None if bearing is None else as_bearing(bearing, own),
         "machine_class": check_machine_class(machine_class),
     }
+    options = {"mains_hz": mains_hz, "min_depth": min_depth}
     if rpm is not None:
         speed_range(rpm)
 
-    results: list[FileDiagnosis] = []
-    with_samples: list[int] = []
-    for file, row in progress(_list_inputs(files, reading)):
+    def diagnose_input(file: str, row: ManifestRow | Exception) -> list[FileDiagnosis]:
+        if isinstance(row, Exception):
+            return [FileDiagnosis(file, error=describe_error(file, row))]
         try:
-            if isinstance(row, Exception):
-                raise row
-            found = _diagnose_row(file, row, defaults | row.meta, own, mains_hz, min_depth)
+            found = _diagnose_row(file, row, defaults | row.meta, own, options)
         except FILE_ERRORS as error:
-            found = [FileDiagnosis(file, error=describe_error(file, error))]
-        if keep_recordings is True:
-            results += found
-            continue
-        with_samples += range(len(results), len(results) + len(found))
-        results += map(_shorten, found)
-        with_samples.sort(key=lambda index: results[index].urgency, reverse=True)
-        while len(with_samples) > keep_recordings:
-            least = with_samples.pop()
-            results[least] = replace(results[least], recording=None)
-        del found
-    return results
+            return [FileDiagnosis(file, error=describe_error(file, error))]
+        return found if keep_recordings is True else [_shorten(result) for result in found]
+
+    inputs = progress(_list_inputs(files, reading))
+    results = chain.from_iterable(starmap(diagnose_input, inputs))
+    return list(results) if keep_recordings is True else _keep_worst(results, keep_recordings)
+
+
+def _keep_worst(results: Iterable[FileDiagnosis], n_kept: int) -> list[FileDiagnosis]:
+    """List the results, letting go of all but the most urgent ones' samples on the way."""
+    listed: list[FileDiagnosis] = []
+    with_samples: list[int] = []
+    for result in results:
+        with_samples.append(len(listed))
+        listed.append(result)
+        if len(with_samples) > n_kept:
+            # Of equals, the later one goes.
+            least = min(reversed(with_samples), key=lambda index: listed[index].urgency)
+            with_samples.remove(least)
+            listed[least] = replace(listed[least], recording=None)
+    return listed
 
 
 def _list_inputs(
@@ -185,18 +194,15 @@ def _diagnose_row(
     row: ManifestRow,
     known: dict[str, Any],
     own: Mapping[str, Bearing],
-    mains_hz: float | None,
-    min_depth: float,
+    options: dict[str, Any],
 ) -> list[FileDiagnosis]:
     """Diagnose each live channel, and keep those that have something of their own to say."""
     bearing = known.get("orders", known["bearing"])
     bearing = None if bearing is None else as_bearing(bearing, own)
     recording, speed = read_with_speed(row, known["rpm"])
-    settings = {
-        "machine_class": known["machine_class"],
-        "mains_hz": mains_hz,
-        "min_depth": min_depth,
-    }
+    if speed["rpm"] is None and recording.tachometer is None:
+        raise ValueError("Give the shaft's speed with --rpm, or a --tachometer channel.")
+    settings = options | {"machine_class": known["machine_class"]}
     place = {"machine": known.get("machine"), "point": known.get("point"), "time": recording.time}
 
     live = [index for index, samples in enumerate(recording.signal) if np.ptp(samples) != 0]

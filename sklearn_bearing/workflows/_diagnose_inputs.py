@@ -15,8 +15,11 @@ from sklearn_bearing.spectral import track_shaft
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *sheets.SUFFIXES)
 HEADER_BYTES = 4096
-SAYS_RPM = re.compile(r"(?<![a-z])(rpm|r/min|1/min)(?![a-z])", re.IGNORECASE)
-SAYS_SPEED = re.compile(r"(?<![a-z])(rpm|speed|tach\w*|keyphasor)(?![a-z])", re.IGNORECASE)
+# Neither takes an accelerometer's name, such as "DE 1500 rpm" or "high speed shaft".
+SAYS_RPM = re.compile(r"^(?!.*\d\d).*(?<![a-z])(rpm|r/min|1/min)(?![a-z])", re.IGNORECASE)
+SAYS_SPEED = re.compile(
+    r"^((shaft|motor)\W?_?)?(speed|tach\w*|keyphasor)( *[(\[].*)?$", re.IGNORECASE
+)
 
 
 def list_rows(file: str, options: dict[str, Any]) -> list[tuple[str, ManifestRow]]:
@@ -60,8 +63,6 @@ def read_with_speed(row: ManifestRow, rpm: Any) -> tuple[Recording, dict[str, An
     if vibration and "channel" not in row.options:
         recording = recording.select(vibration)
     if recording.tachometer is None:
-        if rpm is None:
-            raise ValueError("Give the shaft's speed with --rpm, or a --tachometer channel.")
         return recording, {"rpm": rpm}
     if _is_speed_trace(recording):
         return recording, {"rpm": recording.tachometer}

@@ -76,7 +76,7 @@ def test_impacts_without_slip_survive(fault, noise):
     [
         (1, "6205", "undetected", "looseness"),
         (2, "6205", "undetected", "looseness"),
-        (120 * 60 / RPM, "6205", "undetected", "not prove"),
+        (120 * 60 / RPM, "6205", "undetected", "120.0 Hz, with the mains"),
         (2.9, "6205", "unclear", "2.90 per turn"),
         (BEARING.bpfi / 11, "6205", "unclear", "fits no fault"),
         (BEARING.bpfo, None, "unclear", "points to a bearing"),
@@ -149,7 +149,9 @@ def test_a_dominant_shaft_harmonic_is_named(harmonic, cause):
 
 
 def test_a_failing_sensor_is_reported():
-    assert "clipped" in diagnose(NOISE.clip(-1, 1), FS, RPM, BEARING).reason
+    clipped = diagnose(0.01 * NOISE.clip(-1, 1), FS, RPM, BEARING, units="g")
+    assert (clipped.fault, clipped.status) == ("unclear", "watch")
+    assert "lower the gain" in clipped.reason
     dead = diagnose(np.where(np.arange(3 * FS) < FS, NOISE, 0), FS, RPM, BEARING)
     assert dead.fault == "unclear"
     assert "check the sensor" in dead.reason

@@ -111,3 +111,11 @@ def test_a_file_without_a_speed_is_told_so(pump):
 def test_a_mistaken_argument_is_one_error_for_all_files(mistake):
     with pytest.raises(ValueError, match=r"rpm|Unknown"):
         diagnose_files(["a.csv", "b.csv"], **{"rpm": 1800} | mistake)
+
+
+@pytest.mark.parametrize("name", ["DE 1800 rpm", "high speed shaft"])
+def test_an_accelerometer_may_have_a_speed_in_its_name(tmp_path, name):
+    [recording] = make_recordings(**OUTER, duration=0.5)
+    np.savez(tmp_path / "a.npz", **{name: recording.signal[0], "tacho": np.arange(6000) % 400 < 9})
+    [result] = diagnose_files(tmp_path / "a.npz", rpm=1800, bearing="6205", fs=12_000)
+    assert (result.channel, result.fault) == (name, "outer")

@@ -8,7 +8,6 @@ from scipy import fft
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.diagnosis._depths._lines import (
-    HUM_HARMONICS,
     SPEED_TOLERANCE,
     ForeignLines,
     find_shaft,
@@ -16,6 +15,7 @@ from sklearn_bearing.diagnosis._depths._lines import (
 from sklearn_bearing.diagnosis._depths._spectra import LINE_BINS, Spectra
 from sklearn_bearing.diagnosis._envelopes import PADDING, FilterBank, standardise, tapered_power
 from sklearn_bearing.geometry import Bearing
+from sklearn_bearing.spectral._speed import HUM_HARMONICS
 
 N_HARMONICS = 3
 SLIP = 0.02

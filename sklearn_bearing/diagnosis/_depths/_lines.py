@@ -8,8 +8,6 @@ from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.diagnosis._depths._spectra import Spectra
 from sklearn_bearing.geometry import Bearing
 
-# The harmonics of the mains at which motors and rectifiers hum.
-HUM_HARMONICS = (1, 2, 4, 6)
 LINE_TOLERANCE = 0.0015
 SPEED_TOLERANCE = 0.04
 FIRM_LINES = 3
