@@ -56,11 +56,16 @@ def _repairs(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...])
 @click.option("--rpm", type=shared.POSITIVE, metavar="RPM", help="The speed, if none is listed.")
 @click.option("--bearing", metavar="NAME", help="The bearing, if none is listed.")
 @click.option(
+    "--bearings",
+    type=click.Path(dir_okay=False),
+    help="Your own table of bearings, in which designations are looked up first.",
+)
+@click.option(
     "--machine-class",
     metavar="NAME",
     help="medium-rigid, medium-flexible, large-rigid or large-flexible, if none is listed.",
 )
-@click.option("--channel", metavar="NAME", help="The accelerometer's name, or its number from 0.")
+@shared.channels
 @reading
 @click.option(
     "--sensitivity", type=shared.POSITIVE, metavar="N", default=1.0, help="Divides each limit."

@@ -50,8 +50,9 @@ RULES = (
 FEWEST_RECORDINGS = 5
 MOST_RECORDINGS = 500
 STANDSTILL_DB = 12.0
-# A part is named when its lines have risen this much more than any other source's.
-LEAD_DB = 3.0
+# A part is named when its lines have risen by so much, and by so much more than any other part's.
+# A damaged race brings the shaft's lines with it, so those may be a little ahead.
+NAMING_DB, LEAD_DB, SHAFT_LEAD_DB = 6.0, 3.0, 4.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -206,8 +207,10 @@ def _limits(n_recordings: int, spread: Array) -> Array:
 
 
 def _leading_part(rises: list[float]) -> str | None:
-    (second, _), (first, name) = sorted(zip(rises, LINE_NAMES, strict=True))[-2:]
-    return name if first - max(second, 0) > LEAD_DB and name != "shaft" else None
+    *parts, shaft = rises
+    second, first = sorted(parts)[-2:]
+    is_clear = first > max(NAMING_DB, second + LEAD_DB, shaft - SHAFT_LEAD_DB)
+    return LINE_NAMES[parts.index(first)] if is_clear else None
 
 
 # In another condition the spectrum has another shape, so only its broad levels can be compared.

@@ -18,6 +18,8 @@ from sklearn_bearing.spectral import track_shaft
 COMMON_UNITS = {"acceleration": "g", "velocity": "mm/s", "voltage": "V"}
 # No machine that turns at hundreds of rpm is this quiet.
 STILL_G, SLOW_RPM = 0.003, 600.0
+# A first verdict stands for good. With no geometry to confirm a family, it must be a deep one.
+DEPTH_WITHOUT_BEARING = 0.3
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -135,13 +137,13 @@ def take_snapshot(
 
 
 def _speed(recording: Recording) -> float | None:
-    if recording.tachometer is None:
-        rpm = recording.meta.get("rpm")
-        return None if rpm is None else abs(float(rpm))
-    rotations = track_shaft(
-        recording.tachometer, recording.fs, pulses_per_turn=recording.pulses_per_turn
+    # Missing pulses may be the pickup's fault, so the level decides whether the machine stands.
+    pulses, per_turn = recording.tachometer, recording.pulses_per_turn
+    rotations = (
+        [] if pulses is None else track_shaft(pulses, recording.fs, pulses_per_turn=per_turn)
     )
-    return float(rotations[0].rpm(0, recording.duration)) if rotations else 0.0
+    rpm = rotations[0].rpm(0, recording.duration) if rotations else recording.meta.get("rpm")
+    return None if rpm is None else abs(float(rpm))
 
 
 def _in_common_units(channel: Recording) -> Recording:
@@ -151,8 +153,9 @@ def _in_common_units(channel: Recording) -> Recording:
 
 def _verdict(channel: Recording, rpm: float | None, bearing: Bearing | None) -> str | None:
     # A recording that is too short to diagnose, or has no speed, can still be followed.
+    strictness = {} if bearing else {"min_depth": DEPTH_WITHOUT_BEARING}
     with contextlib.suppress(ValueError):
-        return diagnose(channel.signal, channel.fs, rpm, bearing).fault
+        return diagnose(channel.signal, channel.fs, rpm, bearing, **strictness).fault
     return None
 
 

@@ -144,7 +144,7 @@ class Trend:
     @cached_property
     def growth(self) -> Growth | None:
         """The pace of the alarm that stands; None without one, or with under 9 recordings."""
-        steps = [step for step in self.episode if step.time and step.finding.is_firm]
+        steps = [step for step in self.episode if step.finding.is_firm]
         growth = estimate_growth(
             [step.time for step in steps if step.time],
             [step.finding.rise_db for step in steps],

@@ -18,6 +18,7 @@ CAUSES = {
     _levels.BROAD: "Most of the spectrum",
     _levels.VELOCITY: "Velocity",
 } | {_levels.LINES.start + place: "A fault frequency" for place in range(len(_levels.LINE_NAMES))}
+SENSOR_FLAWS = ("dead", "clipped")
 FLAWS = {
     "dead": "a dead sensor",
     "standstill": "the machine at standstill",
@@ -35,7 +36,7 @@ def advise(trend: "Trend") -> str:
     steps = [ACTIONS[trend.status]] if trend.status in ALARMS else []
     if trend.pending:
         steps.append("Measure again soon.")
-    if trend.steps[-1].flaw in ("dead", "clipped"):
+    if trend.steps[-1].flaw in SENSOR_FLAWS:
         steps.append("Check the sensor, its cable and its gain.")
     return " ".join(steps) or ACTIONS[trend.status]
 
@@ -43,37 +44,43 @@ def advise(trend: "Trend") -> str:
 def _explain_status(trend: "Trend") -> Iterator[str]:
     if not trend.judged:
         yield "No recording could be used."
-        return
-    last = trend.judged[-1]
-    # The last recording that bears the status out: later ones may have sunk a little.
-    witness = next((s for s in trend.judged[::-1] if s.called_for == trend.status), last)
-    shown = witness if trend.status in ALARMS else last
-    if shown.finding.status in ALARMS and trend.status in ALARMS:
-        yield _explain_rise(shown, is_last=shown is last)
-    elif trend.status == "ok" and not trend.pending:
-        yield "It is as in its baseline."
+    elif trend.status in ALARMS:
+        yield from _explain_alarm(trend)
     elif trend.status == "learning":
-        yield f"A baseline takes {FEWEST_RECORDINGS} recordings at this speed and load."
-    if shown.channel and shown.channel.severity.zone and shown.finding.status not in ALARMS:
-        is_graded = shown.called_for in ALARMS or not shown.finding.is_firm
-        if is_graded or shown.channel.severity.stated_class:
-            yield shown.channel.severity.reason
-    if trend.first_verdict:
-        part = PARTS.get(trend.first_verdict)
-        what = f"a damaged {part}" if part else "impacts that need a look"
-        yield f"From the first, it showed {what}."
-    elif trend.fault:
-        yield f"The lines of the {PARTS[trend.fault]} have risen."
+        yield f"It has no baseline yet, which takes {FEWEST_RECORDINGS} recordings in a condition."
+        yield _explain_levels(trend.judged[-1])
+    elif not trend.pending:
+        first = trend.judged[0].channel
+        is_checked = first and first.severity.fault
+        yield "It matches its baseline" + ("." if is_checked else ", which could not be diagnosed.")
     if trend.pending:
         yield f'The last recording alone calls for "{trend.pending}".'
+
+
+def _explain_alarm(trend: "Trend") -> Iterator[str]:
+    # The last recording that bears the status out: later ones may have sunk a little.
+    witness = next((s for s in trend.judged[::-1] if s.called_for == trend.status), None)
+    if witness and witness.finding.status == trend.status:
+        yield _explain_rise(witness, is_last=witness is trend.judged[-1])
+    elif witness:
+        yield _explain_levels(witness)
+    if trend.first_verdict:
+        part = PARTS.get(trend.first_verdict)
+        yield f"Its first recordings show {f'a damaged {part}' if part else 'repeated impacts'}."
+    elif trend.fault:
+        yield f"The lines of the {PARTS[trend.fault]} have risen."
+
+
+def _explain_levels(step: "Step") -> str:
+    return step.channel.severity.reason if step.channel else ""
 
 
 def _explain_rise(step: "Step", *, is_last: bool) -> str:
     cause = step.finding.cause
     fs = step.channel and step.channel.condition.fs
     subject = CAUSES.get(cause) or f"The band at {_levels.band_centres(fs or 0)[cause]:,.0f} Hz"
-    rise = f"{step.finding.cause_db:.0f} dB over the baseline"
-    return f"{subject} is {rise}." if is_last else f"{subject} has been {rise}."
+    verb = "is" if is_last else "has been"
+    return f"{subject} {verb} {step.finding.cause_db:.0f} dB over the baseline."
 
 
 def _explain_flaws(trend: "Trend") -> Iterator[str]:

@@ -81,7 +81,6 @@ def _forecast(point: Any) -> str:
     if not (growth and growth.earliest and growth.latest) or point.is_neighbour:
         return ""
     is_soon = growth.latest - growth.earliest < timedelta(days=3)
-    form = "%Y-%m-%d %H:%M" if is_soon else "%Y-%m-%d"
-    return (
-        f' At this pace it reaches "act" from {growth.earliest:{form}} to {growth.latest:{form}}.'
-    )
+    form = "%d %b %H:%M" if is_soon else "%d %b %Y"
+    dates = f"{growth.earliest:{form}} and {growth.latest:{form}}"
+    return f' At this pace it reaches "act" between {dates}.'

@@ -11,6 +11,7 @@ from typing import Any
 from joblib import Parallel, delayed
 
 from sklearn_bearing._utils.files import PathLike
+from sklearn_bearing.datasets import read_bearings
 from sklearn_bearing.diagnosis import check_machine_class, diagnose
 from sklearn_bearing.geometry import Bearing, as_bearing
 from sklearn_bearing.monitoring import find_sources, follow_point
@@ -39,6 +40,7 @@ def monitor(
     history: PathLike | None = None,
     rpm: float | None = None,
     bearing: Bearing | str | None = None,
+    bearings: PathLike | None = None,
     machine_class: str | None = None,
     baseline: Baselines = None,
     restart: Restarts = None,
@@ -64,8 +66,12 @@ def monitor(
         The shaft's speed, for files that a manifest gives none.
     bearing : Bearing or str, optional
         Likewise the bearing, or its designation.
+    bearings : path, optional
+        A table for :func:`~sklearn_bearing.datasets.read_bearings`, in which designations are
+        looked up first.
     machine_class : str, optional
-        Likewise the class, as for :func:`~sklearn_bearing.diagnosis.assess_severity`.
+        The class, for files that a manifest gives none, as for
+        :func:`~sklearn_bearing.diagnosis.assess_severity`.
     baseline : tuple of two times, or dict, optional
         The first and last time at which the plant was sound, as datetimes, dates or ISO text. A
         dict gives them by machine, point or ``"machine/point"``. A history remembers them, until
@@ -96,9 +102,10 @@ def monitor(
     >>> worst.machine, worst.point, worst.status, worst.fault
     ('Pump 1', 'drive end', 'act', 'outer')
     """
+    own = read_bearings(bearings) if bearings else {}
     settings = {
         "rpm": rpm,
-        "bearing": None if bearing is None else as_bearing(bearing),
+        "bearing": None if bearing is None else as_bearing(bearing, own),
         "machine_class": check_machine_class(machine_class),
     }
     marks = parse_marks(baseline, restart)
@@ -109,7 +116,7 @@ def monitor(
     with contextlib.ExitStack() as stack:
         if is_simulated:
             data = write_example_plant(stack.enter_context(tempfile.TemporaryDirectory()))
-        listed = [] if data is None else list_entries(data, settings, reading)
+        listed = [] if data is None else list_entries(data, settings, reading, own)
         entries = {entry.source: entry for entry in listed}
         store = stack.enter_context(open_history(history))
 

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -71,7 +72,9 @@ class Entry:
         }
 
 
-def list_entries(data: PathLike, settings: dict[str, Any], reading: dict[str, Any]) -> list[Entry]:
+def list_entries(
+    data: PathLike, settings: dict[str, Any], reading: dict[str, Any], own: Mapping[str, Bearing]
+) -> list[Entry]:
     """List a manifest's or a folder's files. `settings` and `reading` fill what rows leave out."""
     path = Path(data)
     settings = {name: value for name, value in settings.items() if value is not None}
@@ -83,6 +86,10 @@ def list_entries(data: PathLike, settings: dict[str, Any], reading: dict[str, An
     entries = []
     for row in read_manifest(manifest, **reading):
         row.meta.update(settings | row.meta)
+        if own and "bearing" in row.meta:
+            # An unknown bearing is the error of its own rows alone, once they are read.
+            with contextlib.suppress(ValueError):
+                row.meta["bearing"] = as_bearing(row.meta["bearing"], own)
         file = str(row.path).removeprefix(prefix)
         name, named_time = ("", None) if row.time else _split_name(row.path.name)
         point = Point(row.meta.get("machine", ""), row.meta.get("point") or _unnamed(row, name))

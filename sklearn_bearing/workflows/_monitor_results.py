@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sklearn_bearing.diagnosis import STATUSES, Diagnosis, Severity
+from sklearn_bearing.diagnosis import STATUSES, Diagnosis
 from sklearn_bearing.io import Recording
-from sklearn_bearing.monitoring import Growth, Indicators, Trend
+from sklearn_bearing.monitoring import Indicators, Trend
 from sklearn_bearing.monitoring._trend import iso_time
+from sklearn_bearing.monitoring._wording import SENSOR_FLAWS
 
 
 @dataclass(eq=False)
@@ -69,7 +70,7 @@ class PointHealth:
     @property
     def reason(self) -> str:
         """Why it has its status."""
-        felt = f"It most likely feels {self.source}. " if self.is_neighbour else ""
+        felt = f"It most likely comes from {self.source}. " if self.is_neighbour else ""
         return felt + self.trend.reason
 
     @property
@@ -81,16 +82,16 @@ class PointHealth:
     def urgency(self) -> tuple[float, ...]:
         """A sort key, higher for worse: status, being a source, doubt, rise, and level."""
         trend, latest = self.trend, self.latest
-        is_in_doubt = bool(trend.pending) or trend.steps[-1].flaw in ("dead", "clipped")
-        levels = (latest.severity.level, latest.severity.kurtosis) if latest else (0, 0)
-        rise = trend.rise_db if trend.judged and trend.judged[-1].finding.is_firm else 0
-        is_alarm = bool(trend.episode)
+        if latest is None:
+            return (STATUSES.index(self.status), True, True)
+        needs_a_look = trend.episode or trend.pending or trend.steps[-1].flaw in SENSOR_FLAWS
         return (
             STATUSES.index(self.status),
             not self.is_neighbour,
-            is_in_doubt > is_alarm,
-            rise,
-            *levels,
+            bool(needs_a_look),
+            trend.rise_db if trend.judged[-1].finding.is_firm else 0,
+            latest.severity.level,
+            latest.severity.kurtosis,
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -100,9 +101,9 @@ class PointHealth:
         -------
         dict
         """
-        growth: Growth | None = self.trend.growth
+        growth = self.trend.growth
         dates = [growth.earliest, growth.latest] if growth and growth.earliest else []
-        severity: Severity | None = self.latest and self.latest.severity
+        velocity = self.latest.severity.velocity_mm_s if self.latest else None
         return {
             "machine": self.machine,
             "point": self.point,
@@ -116,7 +117,7 @@ class PointHealth:
             "rise_db": round(self.trend.rise_db, 2),
             "db_per_day": growth and growth.db_per_day,
             "act_between": list(map(iso_time, dates)) or None,
-            "velocity_mm_s": severity and severity.velocity_mm_s,
+            "velocity_mm_s": velocity,
             "history": [step.to_dict() for step in self.trend.steps],
         }
 

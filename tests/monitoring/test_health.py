@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from sklearn_bearing.datasets import make_run_to_failure
 from sklearn_bearing.io import Recording
 from sklearn_bearing.monitoring import HealthMonitor
 from sklearn_bearing.persistence import load_model, save_model
@@ -10,14 +9,13 @@ from sklearn_bearing.persistence import load_model, save_model
 NOISE = np.random.default_rng(0).normal(size=(24, 2, 1024))
 
 
-def test_lines_show_a_slight_fault_more_clearly_than_levels():
-    run = make_run_to_failure(n_recordings=30, onset=0.8, final_severity=1.1, random_state=0)
-    X = np.concatenate([recording.signal for recording in run])
-    blind = HealthMonitor(12_000).fit(X[:20], rpm=1800)
-    keen = clone(blind).set_params(bearing="6205").fit(X[:20], rpm=1800)
-    assert keen.predict(X[20:24], rpm=1800).tolist() == 4 * [1]
-    assert keen.predict(X[-3:], rpm=1800).tolist() == 3 * [-1]
-    assert (keen.score_samples(X[-3:], rpm=1800) < blind.score_samples(X[-3:], rpm=1800)).all()
+def test_lines_show_pulsing_that_leaves_the_levels_as_they_were():
+    X = np.random.default_rng(0).normal(size=(12, 8192))
+    X[-1] *= 0.97 + 0.35 * np.sign(np.sin(2 * np.pi * 3.585 * 30 * np.arange(8192) / 8192) - 0.3)
+    blind = HealthMonitor(8192).fit(X[:10], rpm=1800)
+    keen = clone(blind).set_params(bearing="6205").fit(X[:10], rpm=1800)
+    assert blind.predict(X[10:], rpm=1800).tolist() == [1, 1]
+    assert keen.predict(X[10:], rpm=1800).tolist() == [1, -1]
 
 
 def test_each_speed_is_compared_with_itself():

@@ -1,17 +1,22 @@
 import base64
 import re
 import shutil
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
 from sklearn.dummy import DummyClassifier
 
-from sklearn_bearing.datasets import cut_windows, make_recordings
+from sklearn_bearing.datasets import cut_windows, make_recordings, make_run_to_failure
 from sklearn_bearing.diagnosis import diagnose
 from sklearn_bearing.model_selection import evaluate
 from sklearn_bearing.recipes import make_recipe
-from sklearn_bearing.report import write_diagnosis_report, write_evaluation_report
-from sklearn_bearing.workflows import FileDiagnosis
+from sklearn_bearing.report import (
+    write_diagnosis_report,
+    write_evaluation_report,
+    write_monitoring_report,
+)
+from sklearn_bearing.workflows import FileDiagnosis, monitor, write_example_plant
 
 SCRIPT = "<script>document.title='run'</script>"
 LABELS = {"normal": SCRIPT, "inner": "$5 or $6", "outer": "外圈"}
@@ -37,6 +42,12 @@ def pages(tmp_path_factory, windows):
     found = FileDiagnosis(SCRIPT, pump, diagnose(pump.signal, pump.fs, 1800, "6205"))
     lost = FileDiagnosis("lost" * 40, error=f"{SCRIPT}: No such file.")
     write_diagnosis_report(folder / "diagnosis.html", [found, lost])
+
+    manifest = write_example_plant(folder / "plant", n_days=14)
+    header, *rows = manifest.read_text().replace("Pump 1", SCRIPT).splitlines()
+    kept = [row for row in rows if row.startswith(("0-0", "2-0"))]
+    manifest.write_text("\n".join([header, *kept]))
+    write_monitoring_report(folder / "monitoring.html", monitor(manifest, n_details=1))
     return folder
 
 
@@ -64,11 +75,34 @@ def test_a_model_no_better_than_a_guess_is_called_so(pages, windows, tmp_path):
 
 
 def test_diagnosis_lists_every_file(pages):
-    verdicts = re.findall("<strong>(.*)</strong></li>", read(pages / "diagnosis.html"))
-    assert verdicts == ["outer-race fault", "not diagnosed"]
+    page = read(pages / "diagnosis.html")
+    assert "<strong>outer-race fault</strong>" in page
+    assert re.search("not diagnosed</h2>.*No such file", page, re.DOTALL)
 
 
-@pytest.mark.parametrize("name", ["evaluation.html", "diagnosis.html"])
+def test_a_page_on_many_files_ranks_them_all_and_draws_only_the_worst(tmp_path):
+    run = make_run_to_failure(n_recordings=3, onset=0.4, final_severity=60, random_state=0)
+    sound, _, dying = (
+        FileDiagnosis(name, each, diagnose(each.signal, each.fs, 1800, "6205", units="g"))
+        for name, each in zip(["sound", "", "dying"], run, strict=True)
+    )
+    write_diagnosis_report(tmp_path / "page.html", [*999 * [replace(sound, recording=None)], dying])
+    page = read(tmp_path / "page.html")
+    assert re.findall(r'class="state"><span class="status (\w+)', page) == ["act"] + 999 * ["ok"]
+    assert page.count('class="point"') == 6
+    assert "6205 (BPFO 3.58" in page
+    assert len(page) < 1e6
+
+
+def test_the_plants_page_lists_every_point_and_then_draws_those_in_alarm(pages):
+    page = read(pages / "monitoring.html")
+    assert re.findall(r'<section id="([\w-]+)"', page) == ["verdict", "point-1"]
+    assert re.findall(r'class="state"><span class="status (\w+)', page) == ["act", "ok"]
+    assert page.count("<img") == 4
+    assert all(fact in page for fact in ["6205", "1780 rpm", "2025-01-14 08:00", "<dd>g</dd>"])
+
+
+@pytest.mark.parametrize("name", ["evaluation.html", "diagnosis.html", "monitoring.html"])
 def test_pages_escape_text_and_load_nothing(pages, name):
     page = read(pages / name)
     assert "<script" not in page
@@ -83,7 +117,7 @@ def test_labels_stay_text_in_pictures(pages):
 
 @pytest.mark.browser
 @pytest.mark.parametrize("width", [1280, 360])
-@pytest.mark.parametrize("name", ["evaluation.html", "diagnosis.html"])
+@pytest.mark.parametrize("name", ["evaluation.html", "diagnosis.html", "monitoring.html"])
 def test_pages_fit_the_browser(pages, name, width):
     from playwright.sync_api import sync_playwright
 
