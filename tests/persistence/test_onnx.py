@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 from click.testing import CliRunner
+from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
 
@@ -78,7 +79,7 @@ class OneBatchSize(torch.nn.Linear):
     ("model", "message"),
     [
         (make_recipe("spectrum-lda", augment="auto"), r"Step 'bands' \(BandPower\)"),
-        (make_recipe("vmd-svm"), r"Step 'classifier' \(VMDSVMClassifier\)"),
+        (make_pipeline(DummyClassifier()), r"Step 'dummyclassifier' \(DummyClassifier\)"),
         (make_pipeline(Doubled(), classifiers.TemplateClassifier()), "Step 'doubled'"),
         (classifiers.TorchClassifier(OneBatchSize, max_epochs=1), "one batch size"),
     ],
