@@ -139,7 +139,7 @@ class DomainAdapter(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         source = check_windows(self, X, reset=True)
         classes, targets = encode_labels(self, source, y)
         labels = classes[targets]
-        target = None if X_target is None else self._check_target(X_target, source)
+        target = None if X_target is None else self._check_target(X_target)
         model = self._fit_source(source, labels)
         self.classes_ = model.classes_
         targets = encode_known_labels(self.classes_, source, labels)
@@ -187,14 +187,14 @@ class DomainAdapter(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         check_is_fitted(self, "estimator_")
         return check_windows(self, X, reset=False)
 
-    def _check_target(self, X_target: ArrayLike, source: Array) -> Array:
+    def _check_target(self, X_target: ArrayLike) -> Array:
         try:
             target = check_windows(self, X_target, reset=False)
         except ValueError as error:
             raise ValueError(f"X_target must hold windows like those of X. {error}") from error
         if len(target) < 2 and self.method != "auto":
             raise ValueError(f"method={self.method!r} takes at least 2 windows in X_target.")
-        return target.reshape(-1, *source.shape[1:])
+        return target
 
     def _fit_source(self, source: Array, labels: Array) -> Any:
         """Return a model of the source that is ours to change, if the method can adapt it."""

@@ -59,7 +59,7 @@ class TorchClassifier(_NamedParameters):
 
     _parameter_constraints = {**NetworkClassifier._parameter_constraints, "module": [callable]}
 
-    @wraps(_NamedParameters.__init__)
+    @wraps(_NamedParameters.__init__)  # type: ignore[misc]
     def __init__(self, *args: Any, **params: Any) -> None:
         super().__init__(*args, **self._keep_module_params(params))
 
@@ -100,7 +100,7 @@ class TorchClassifier(_NamedParameters):
 
     def _keep_module_params(self, params: dict[str, Any]) -> dict[str, Any]:
         """Store the module's parameters as attributes, and return the others."""
-        vars(self).update({name: params[name] for name in params if name.startswith(_PREFIX)})
+        self.__dict__.update({name: params[name] for name in params if name.startswith(_PREFIX)})
         return {name: params[name] for name in params if not name.startswith(_PREFIX)}
 
     def _module_arguments(self) -> dict[str, inspect.Parameter]:

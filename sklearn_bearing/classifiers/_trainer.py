@@ -89,6 +89,13 @@ class Trainer(NeuralNetClassifier):
         with torch.no_grad():
             return self.criterion_.of_batch(self.module_, batch)
 
+    def __getstate__(self) -> dict[str, Any]:
+        # skorch packs the module with plain pickle, which fails for a class from a notebook.
+        return dict(vars(self))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+
     def _set_mode(self, *, training: bool) -> None:
         if self.module_.training != training:
             self.module_.train(training)

@@ -28,7 +28,7 @@ class Network(nn.Sequential):
     def __init__(self, **layers: nn.Module) -> None:
         super().__init__(OrderedDict(layers))
 
-    def __getitem__(self, index: slice | int) -> nn.Module:  # type: ignore[override]
+    def __getitem__(self, index: slice | int) -> nn.Module:
         """Return one layer, or a slice as a plain `Network` that shares its layers."""
         if isinstance(index, slice):
             return Network(**dict(list(self.named_children())[index]))

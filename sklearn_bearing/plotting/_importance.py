@@ -90,8 +90,8 @@ class FrequencyImportanceDisplay:
         """
         ax, result = axes_or_new(ax), self.result
         width = result.edges[1] - result.edges[0]
-        errors = {"yerr": 200 * result.standard_error, "error_kw": {"ecolor": "0.3", "lw": 0.8}}
-        ax.bar(result.frequencies, 100 * result.importance, 0.9 * width, color="0.75", **errors)
+        heights, errors = 100 * result.importance, 200 * result.standard_error
+        ax.bar(result.frequencies, heights, 0.9 * width, yerr=errors, color="0.75", ecolor="0.3")
         if by_class:
             lines = [
                 ax.plot(result.frequencies, 100 * row, marker=marker, markersize=3, lw=1)[0]

@@ -1,6 +1,7 @@
 """The user's own module."""
 
 import pickle
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -77,6 +78,15 @@ def test_a_slice_of_a_network_gives_that_layers_output():
     network, x = WDCNN(1, 3).eval(), torch.ones(2, 1, 1024)
     assert torch.equal(network[:3](x), network.activations(x, "block2"))
     assert torch.equal(network[3:](network[:3](x)), network(x))
+
+
+def test_a_class_that_plain_pickle_cannot_find_is_copied(tones):
+    class Local(Plain):
+        pass
+
+    X, y = tones(4)
+    model = quick(Local).fit(X, y)
+    np.testing.assert_array_equal(deepcopy(model).predict_proba(X), model.predict_proba(X))
 
 
 def test_an_instance_is_left_untrained(tones):
