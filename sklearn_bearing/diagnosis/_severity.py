@@ -30,7 +30,7 @@ ACCELERATION_LIMITS_G = {"watch": 1.0, "plan": 2.0, "act": 4.0}
 # Twice that of Gaussian noise.
 IMPULSIVE_KURTOSIS = 6.0
 ACTIONS = {
-    "ok": "None.",
+    "ok": "Measure as usual.",
     "learning": "Keep measuring.",
     "watch": "Measure more often, and check the lubrication.",
     "plan": "Plan an inspection or repair for the next stop.",

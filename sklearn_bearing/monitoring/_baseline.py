@@ -50,6 +50,7 @@ RULES = (
 FEWEST_RECORDINGS = 5
 MOST_RECORDINGS = 500
 STANDSTILL_DB = 12.0
+SHORT_SECONDS = 0.5
 # A part is named when its lines have risen by so much, and by so much more than any other part's.
 # A damaged race brings the shaft's lines with it, so those may be a little ahead.
 NAMING_DB, LEAD_DB, SHAFT_LEAD_DB = 6.0, 3.0, 4.0
@@ -143,7 +144,11 @@ class Baseline:
     @cached_property
     def limits(self) -> Array:
         """The rise in dB of each level that gives each alarm, of shape (3, n_levels)."""
-        return _limits(self.n_recordings, self.detector.spread_[0])
+        limits = _limits(self.n_recordings, self.detector.spread_[0])
+        # A short recording holds few cycles of the slow motion that makes up most of a velocity.
+        if (self.condition.duration or 0) < SHORT_SECONDS:
+            limits[:, VELOCITY] *= 2
+        return limits
 
     def compare(self, condition: Condition, levels: Array, sensitivity: float = 1.0) -> Finding:
         """Compare a recording's `levels`, taken in `condition`, at the monitor's `sensitivity`."""

@@ -27,6 +27,8 @@ class Condition:
         The shaft's speed. Speeds within 5% are one condition.
     load : float, str or None
         Numbers within 10% are one condition, as are equal words.
+    duration : float or None
+        Seconds. Recordings of any length share a baseline.
 
     Examples
     --------
@@ -40,6 +42,7 @@ class Condition:
     fs: float | None = None
     rpm: float | None = None
     load: float | str | None = None
+    duration: float | None = None
 
     def is_comparable(self, other: "Condition") -> bool:
         """Tell whether `other` is of the same channel, in the same units."""

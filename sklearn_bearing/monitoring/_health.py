@@ -1,6 +1,7 @@
 """An outlier detector for one measuring point."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from numbers import Real
 from typing import Any, Self
 
@@ -191,28 +192,28 @@ class HealthMonitor(OutlierMixin, BaseEstimator):
                 yield [(each.condition, each.levels, each.flaw) for each in channels]
             return
         windows = with_channel_axis(check_windows(self, X, reset=reset))
-        if windows.shape[-1] == 1:
+        n_recordings, _, n_times = windows.shape
+        if n_times == 1:
             raise ValueError("X has 1 feature(s), but each row must hold a recording's samples.")
-        speeds = _one_each(rpm, "rpm", len(windows))
-        loads = _one_each(load, "load", len(windows))
+        speeds, loads = _one_each(rpm, "rpm", n_recordings), _one_each(load, "load", n_recordings)
+        duration = self.fs and n_times / self.fs
         for window, speed, own_load in zip(windows, speeds, loads, strict=True):
-            yield [
-                self._measure_row(
-                    samples, Condition(str(row), None, self.fs, speed, own_load), bearing
-                )
-                for row, samples in enumerate(as_float(window))
-            ]
-
-    def _measure_row(
-        self, samples: Array, condition: Condition, bearing: Bearing | None
-    ) -> Channel:
-        flaw = "standstill" if condition.rpm == 0 else "dead" if np.ptp(samples) == 0 else None
-        return condition, measure_levels(samples, self.fs, condition.rpm or None, bearing), flaw
+            condition = Condition("", None, self.fs, speed, own_load, duration)
+            yield list(_measure_window(as_float(window), condition, bearing))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.three_d_array = True
         return tags
+
+
+def _measure_window(
+    window: Array, condition: Condition, bearing: Bearing | None
+) -> Iterator[Channel]:
+    for row, samples in enumerate(window):
+        flaw = "standstill" if condition.rpm == 0 else "dead" if np.ptp(samples) == 0 else None
+        levels = measure_levels(samples, condition.fs, condition.rpm or None, bearing)
+        yield replace(condition, channel=str(row)), levels, flaw
 
 
 def _one_each(values: ArrayLike | None, name: str, n_recordings: int) -> list[Any]:

@@ -129,7 +129,8 @@ def take_snapshot(
         )
         levels = measure_levels(samples, fs, rpm or None, geometry, is_velocity=units == "mm/s")
         # Files often name their only channel after themselves.
-        condition = Condition(name if len(recording.channels) > 1 else "", units, fs, rpm, load)
+        label = name if len(recording.channels) > 1 else ""
+        condition = Condition(label, units, fs, rpm, load, recording.duration)
         channels.append(
             Indicators(condition, levels.round(2), severity, _flaw(channel, rpm, severity))
         )

@@ -54,7 +54,7 @@ def _explain_status(trend: "Trend") -> Iterator[str]:
         is_checked = first and first.severity.fault
         yield "It matches its baseline" + ("." if is_checked else ", which could not be diagnosed.")
     if trend.pending:
-        yield f'The last recording alone calls for "{trend.pending}".'
+        yield f'The last usable recording alone calls for "{trend.pending}".'
 
 
 def _explain_alarm(trend: "Trend") -> Iterator[str]:

@@ -40,10 +40,7 @@ def write_monitoring_report(path: PathLike, plant: Any) -> None:
     >>> "cut off" in path.read_text(encoding="utf-8")
     True
     """
-    items = [
-        Item(p.machine, p.point, p.status, p.fault, p.reason, p.action + _forecast(p), p.since)
-        for p in plant
-    ]
+    items = list(map(_summarise, plant))
     for item, point in zip(items[:N_DETAILS], plant, strict=False):
         if point.status != "ok" and point.latest:
             _add_details(item, point)
@@ -51,6 +48,13 @@ def write_monitoring_report(path: PathLike, plant: Any) -> None:
     write_planner_page(
         path, "monitoring.html", items, plant.errors, last=last, is_simulated=plant.is_simulated
     )
+
+
+def _summarise(point: Any) -> Item:
+    # A neighbour shows its source's fault, which must not read as its own.
+    fault = None if point.is_neighbour else point.fault
+    action = point.action + _forecast(point)
+    return Item(point.machine, point.point, point.status, fault, point.reason, action, point.since)
 
 
 def _add_details(item: Item, point: Any) -> None:

@@ -10,12 +10,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing.datasets import ManifestRow, read_manifest
 from sklearn_bearing.geometry import Bearing, as_bearing
 from sklearn_bearing.io import Recording, split_time
 from sklearn_bearing.monitoring import take_snapshot
 from sklearn_bearing.workflows._batch import FILE_ERRORS, describe_error
+from sklearn_bearing.workflows._diagnose_inputs import read_with_speed
 from sklearn_bearing.workflows._monitor_history import Point, Record, encode
 
 MANIFEST = "manifest.csv"
@@ -62,7 +65,9 @@ class Entry:
 
     def read(self) -> dict[Point, Recording]:
         """Read the file, and return each point's part of it."""
-        recording = self.row.read()
+        recording, speed = read_with_speed(self.row, self.row.meta.get("rpm"))
+        if np.ndim(speed["rpm"]):
+            recording.meta["rpm"], recording.tachometer = np.abs(speed["rpm"]).mean(), None
         if not self.splits_channels or len(recording.channels) == 1:
             return {self.point: recording}
         machine = "/".join(filter(None, self.point))

@@ -76,7 +76,9 @@ class PointHealth:
     @property
     def action(self) -> str:
         """What to do."""
-        return f"See to {self.source} first." if self.is_neighbour else self.trend.action
+        if self.is_neighbour:
+            return f"See to {self.source} first, then measure here again."
+        return self.trend.action
 
     @property
     def urgency(self) -> tuple[float, ...]:
