@@ -14,12 +14,10 @@ from sklearn_bearing.classifiers import OpenSetClassifier, WDCNNClassifier
 from sklearn_bearing.datasets import cut_windows, make_recordings
 from sklearn_bearing.decomposition import VMDTransformer
 from sklearn_bearing.denoising import ADDenoiser
-from sklearn_bearing.diagnosis import diagnose
 from sklearn_bearing.io import Recording
 from sklearn_bearing.model_selection import evaluate
 from sklearn_bearing.plotting import (
     DenoisingDisplay,
-    DiagnosisDisplay,
     EmbeddingDisplay,
     FoldAccuracyDisplay,
     GridDisplay,
@@ -67,17 +65,6 @@ def test_denoising_shows_before_after_and_a_point_per_mode(figure):
     before, after = (line.get_ydata() for line in axes["waveform"].lines)
     assert np.var(after - TONES[0]) < 0.5 * np.var(before - TONES[0])
     assert axes["curve"].lines[0].get_xdata().tolist() == [1, 2, 3, 4]
-
-
-def test_diagnosis_marks_fault_frequencies_and_keeps_the_peaks_of_a_long_waveform(figure):
-    [pump] = make_recordings(faults=["outer"], severities=[3], loads=[0], random_state=0)
-    diagnosis = diagnose(pump.signal, pump.fs, 1800, "6205")
-    axes = DiagnosisDisplay(diagnosis, pump.signal, fs=pump.fs).plot(figure=figure).axes_
-    drawn = axes["waveform"].lines[0].get_ydata()
-    assert len(drawn) < pump.signal.size / 10
-    assert (drawn.min(), drawn.max()) == (pump.signal.min(), pump.signal.max())
-    [outer] = [c for c in axes["envelope"].collections if c.get_label().startswith("outer")]
-    assert outer.get_segments()[0][0, 0] == pytest.approx(3.5848 * 30, rel=0.01)
 
 
 def test_noise_curve_puts_clean_last_and_names_models_literally(figure):
@@ -202,3 +189,11 @@ def test_each_cell_of_a_grid_holds_its_parameters_score(figure):
     assert [label.get_text() for label in display.ax_.get_yticklabels()] == ["1", "None"]
     with pytest.raises(ValueError, match="varied"):
         GridDisplay.from_search(search, "max_depth", "alpha")
+
+
+def test_a_long_waveform_is_thinned_and_keeps_its_peaks(figure):
+    signal = np.random.default_rng(0).normal(size=50_000)
+    [line] = SpeedDisplay(signal, [], fs=1000).plot(figure=figure).axes_["waveform"].lines
+    drawn = line.get_ydata()
+    assert len(drawn) < signal.size / 10
+    assert (drawn.min(), drawn.max()) == (signal.min(), signal.max())
