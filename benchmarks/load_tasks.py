@@ -3,10 +3,10 @@
 from _runs import command_line, load_tasks, mean_and_spread, run
 from _tables import write_table
 
-from sklearn_bearing.recipes import DEFAULT_RECIPE, list_recipes, make_recipe
+from sklearn_bearing.recipes import list_recipes, make_recipe
 
-# These have tables of their own.
-ELSEWHERE = {DEFAULT_RECIPE, "bandnet", "templates", "vmd-ad-dwmfcnn"}
+# These are measured by other scripts.
+ELSEWHERE = {"combnet", "bandnet", "templates", "envelope", "vmd-ad-dwmfcnn"}
 
 parser = command_line(__doc__)
 parser.add_argument(

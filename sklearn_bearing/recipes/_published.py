@@ -4,11 +4,13 @@ from typing import Any
 
 from sklearn.pipeline import Pipeline
 
-# Plain Adam at Keras's default rate, which is also the only rate that either paper states.
+# The rate is Keras's default, and the only one that either paper states.
 _PLAIN_TRAINING = {
+    "optimizer": "adam",
     "lr": 1e-3,
     "schedule": "constant",
     "weight_decay": 0.0,
+    "label_smoothing": 0.0,
     "augment": None,
 }
 _LOAD_TASKS = {**_PLAIN_TRAINING, "max_epochs": 20, "batch_size": 128}
