@@ -1,6 +1,7 @@
 """Search a model's parameters with Optuna, on grouped folds."""
 
 import time
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from numbers import Integral, Real
@@ -111,14 +112,13 @@ def tune(
             searching(study) as sign_in,
             tqdm(total=n_trials, unit="trial", disable=not progress) as bar,
         ):
-            if not _count_finished(study):
-                study.enqueue_trial(current_values(model.get_params(), space))
+            present = current_values(model.get_params(), space)
             while (done := _count_finished(study) + len(errors)) < n_trials:
                 if done and time.monotonic() > deadline:
                     break
                 bar.update(done - bar.n)
                 sign_in()
-                trial = _ask(study, space, seed)
+                trial = _ask(study, space, seed, fixed={} if done else present)
                 try:
                     scores = objective.running_scores(trial.params, trials_left=n_trials - done)
                     _follow(trial, scores, len(split.folds))
@@ -144,10 +144,15 @@ def _count_finished(study: optuna.Study) -> int:
     return len(study.get_trials(deepcopy=False, states=[TrialState.COMPLETE, TrialState.PRUNED]))
 
 
-def _ask(study: optuna.Study, space: dict[str, BaseDistribution], seed: int) -> optuna.Trial:
+def _ask(
+    study: optuna.Study, space: dict[str, BaseDistribution], seed: int, fixed: dict[str, Any]
+) -> optuna.Trial:
     """Start a trial, seeded by its place, so that a resumed search does not repeat its start."""
     place = np.random.SeedSequence([seed, len(study.get_trials(deepcopy=False))])
-    study.sampler = optuna.samplers.TPESampler(seed=int(place.generate_state(1)[0]))
+    sampler = optuna.samplers.TPESampler(seed=int(place.generate_state(1)[0]))
+    # Not Optuna's queue, from which two searches on one SQLite file can take the same trial.
+    with warnings.catch_warnings(action="ignore", category=optuna.exceptions.ExperimentalWarning):
+        study.sampler = optuna.samplers.PartialFixedSampler(fixed, sampler) if fixed else sampler
     return study.ask(space)
 
 
