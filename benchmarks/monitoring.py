@@ -2,7 +2,6 @@
 
 import sys
 from dataclasses import replace
-from datetime import datetime
 from itertools import chain, permutations, product
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from sklearn_bearing.datasets import load_manifest, make_run_to_failure, read_ma
 from sklearn_bearing.monitoring import Trend, follow_point, take_snapshot
 
 ALARMS = ("watch", "plan", "act")
-IMS_ONSET = datetime(2004, 2, 16, 3, 10)
 N_VERDICTS = 3
 
 
@@ -34,15 +32,13 @@ def first(trend: Trend, statuses: tuple[str, ...]) -> int | None:
 def ims_rows(trends: dict[str, Trend]) -> list[dict]:
     rows = []
     for point, trend in trends.items():
-        onset = sum(step.time < IMS_ONSET for step in trend.steps)
         alarm = first(trend, ALARMS)
         rows.append(
             {
-                "Point": point,
+                "Bearing": point.removeprefix("bearing "),
                 "First alarm": f"{trend.steps[alarm].time:%d %b %H:%M}",
-                "Snapshots after the onset": alarm - onset,
                 "Lapses": sum(step.status not in ALARMS for step in trend.steps[alarm:]),
-                "End": f"{trend.status}, {trend.fault}",
+                "End": ", ".join(filter(None, [trend.status, trend.fault])),
             }
         )
     return rows
@@ -78,8 +74,8 @@ def uestc_row(folder: Path) -> dict:
     false = sum(first(follow_point(order), ALARMS) is not None for order in orders)
     found = sum(follow_point(blocks[0] + cuts[:3]).status in ALARMS for cuts in faulty)
     return {
-        "Healthy orders with an alarm": f"{false}/{len(orders)}",
-        "Faults in alarm by their third second": f"{found}/{len(faulty)}",
+        "Healthy orders alarmed": f"{false}/{len(orders)}",
+        "Faults alarmed within 3 s": f"{found}/{len(faulty)}",
     }
 
 

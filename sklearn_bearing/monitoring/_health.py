@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from numbers import Real
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -191,7 +191,7 @@ class HealthMonitor(OutlierMixin, BaseEstimator):
                 channels = take_snapshot(recording, bearing=bearing).channels
                 yield [(each.condition, each.levels, each.flaw) for each in channels]
             return
-        windows = with_channel_axis(check_windows(self, X, reset=reset))
+        windows = with_channel_axis(check_windows(self, cast(ArrayLike, X), reset=reset))
         n_recordings, _, n_times = windows.shape
         if n_times == 1:
             raise ValueError("X has 1 feature(s), but each row must hold a recording's samples.")

@@ -148,7 +148,7 @@ def _speed(recording: Recording) -> float | None:
 
 
 def _in_common_units(channel: Recording) -> Recording:
-    units = channel.units and channel.units[0]
+    [units] = channel.units or [None]
     return channel.in_units(COMMON_UNITS[unit_quantity(units)]) if units else channel
 
 

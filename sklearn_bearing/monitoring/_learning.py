@@ -24,9 +24,9 @@ class Learner:
     """The healthy recordings of one condition, and their baseline."""
 
     condition: Condition
-    began_in_alarm: bool
     levels: list[Array] = field(default_factory=list)
     is_closed: bool = False
+    learnt_in_alarm: bool = False
     baseline: Baseline = field(init=False)
 
     def add(self, levels: Array) -> None:
@@ -78,9 +78,10 @@ class GrowingBaselines:
             return False
         learner = self.find(channel.condition)
         if learner is None:
-            learner = Learner(channel.condition, is_in_alarm and not is_vouched)
+            learner = Learner(channel.condition)
             self.learners.append(learner)
         elif not (is_vouched or learner.accepts(finding, is_in_alarm=is_in_alarm)):
             return False
         learner.add(channel.levels)
+        learner.learnt_in_alarm |= is_in_alarm and not is_vouched
         return True

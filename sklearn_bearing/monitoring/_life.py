@@ -42,8 +42,12 @@ class Start:
     @property
     def status(self) -> str:
         """The levels count until there is a baseline; damage that it has learnt counts for good."""
-        damage = {None: "ok", "unclear": "watch"}.get(self.verdict, "plan")
-        return damage if self.is_over else most_urgent(damage, self.levels.status)
+        verdict = self.verdict
+        if verdict in PARTS:
+            return most_urgent("plan", self.levels.status)
+        return most_urgent(
+            "watch" if verdict else "ok", "ok" if self.is_over else self.levels.status
+        )
 
     def called_for(self, channel: Indicators) -> str:
         """Grade a channel's levels, while no baseline does."""
@@ -139,7 +143,7 @@ class Life:
             return False  # there is nothing to clear
         # A baseline that is young, or was learnt from a machine in alarm, cannot clear it.
         learner = self.baselines.find(channel.condition)
-        if not finding.is_firm or learner is None or learner.began_in_alarm:
+        if not finding.is_firm or learner is None or learner.learnt_in_alarm:
             return False
         is_low = max(finding.shares) < QUIET_SHARE
         return is_low and _velocity_status(channel, QUIET_VELOCITY) == "ok"

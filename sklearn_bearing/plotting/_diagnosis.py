@@ -98,8 +98,13 @@ class DiagnosisDisplay:
         # The labels stand over the lines.
         ax.set_ylim(0, 1.3 * ax.get_ylim()[1])
         if ax.get_legend_handles_labels()[0]:
-            place = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "columnspacing": 1}
-            ax.legend(ncols=3, frameon=False, fontsize="small", **place)
+            ax.legend(
+                loc="lower center",
+                bbox_to_anchor=(0.5, 1),
+                ncols=3,
+                frameon=False,
+                fontsize="small",
+            )
 
 
 def _mark_peaks(ax: Axes, peaks: list[Peak]) -> None:

@@ -64,9 +64,9 @@ class TrendDisplay:
         _shade_alarms(ax, steps, places)
         growth = self.trend.growth
         if growth and growth.earliest:
-            expected = dates.date2num([growth.earliest, growth.latest])
-            style = {"facecolor": "none", "edgecolor": ALARM_COLORS["act"], "hatch": "//"}
-            ax.axvspan(*expected, linewidth=0, label="act expected", **style)
+            first, last = dates.date2num([growth.earliest, growth.latest])
+            red = ALARM_COLORS["act"]
+            ax.axvspan(first, last, fill=False, ec=red, hatch="//", lw=0, label="act expected")
 
         if steps and steps[0].time:
             locator = dates.AutoDateLocator(minticks=3, maxticks=6)
@@ -156,8 +156,8 @@ def _shade_alarms(ax: Axes, steps: Sequence[Step], places: Array) -> None:
     for status, run in groupby(step.status for step in steps):
         stop = start + len(list(run))
         if status in ALARM_COLORS:
-            style = {"color": ALARM_COLORS[status], "alpha": 0.55, "linewidth": 0}
-            ax.axvspan(edges[start], edges[stop], label=status, **style)
+            color = ALARM_COLORS[status]
+            ax.axvspan(edges[start], edges[stop], color=color, alpha=0.55, lw=0, label=status)
         start = stop
 
 

@@ -145,8 +145,10 @@ def _measure(
     entries: list[Entry], with_verdict: bool, n_jobs: int | None, progress: Progress
 ) -> Iterator[list[list[Record] | str]]:
     """Yield the files' rows or errors, a batch at a time, so that a kill loses little work."""
+    if not entries:
+        return
     jobs = (delayed(measure_entry)(entry, with_verdict) for entry in progress(entries))
-    results = Parallel(n_jobs, return_as="generator")(jobs) if entries else iter([])
+    results = Parallel(n_jobs, return_as="generator")(jobs)
     while batch := list(islice(results, FILES_PER_COMMIT)):
         yield batch
 
@@ -219,7 +221,7 @@ def _add_details(health: PointHealth, store: History, entries: dict[str, Entry])
     row = next((row for row in rows[::-1] if row.channel == condition.channel), rows[-1])
     if row.source not in entries:
         return
-    with contextlib.suppress(*FILE_ERRORS):
+    with contextlib.suppress(KeyError, *FILE_ERRORS):
         whole = entries[row.source].read()[point]
         channel = whole.select(condition.channel if len(whole.channels) > 1 else 0)
         start = channel.signal[:, :SAMPLES_SHOWN].copy()

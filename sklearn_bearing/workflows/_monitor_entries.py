@@ -121,7 +121,7 @@ def _record(entry: Entry, point: Point, recording: Recording, with_verdict: bool
     return Record(
         *point,
         time=recording.time.isoformat() if recording.time else None,
-        file=entry.file.encode(errors="replace").decode(),
+        file=entry.file,
         channel=str(entry.row.options.get("channel", "")),
         bearing=str(bearing) if bearing else None,
         source=entry.source,
@@ -159,11 +159,13 @@ def _folder_entry(
     folder: Path, file: Path, settings: dict[str, Any], reading: dict[str, Any]
 ) -> Entry:
     """Name the point by what is left of the path without its times, and the machine by folders."""
-    parts = [*map(split_time, file.parent.parts), _split_name(file.name)]
+    # A name in a foreign encoding must still be text that the history can hold.
+    shown = Path(str(file).encode(errors="replace").decode())
+    parts = [*map(split_time, shown.parent.parts), _split_name(shown.name)]
     *machine, point = [name for name, _ in parts if name] or [folder.resolve().name]
     time = next((time for _, time in parts[::-1] if time), None)
     row = ManifestRow(folder / file, {"recording": str(file), **settings}, reading, time, 0)
-    return Entry(Point("/".join(machine), point), str(file), row, time, splits_channels=True)
+    return Entry(Point("/".join(machine), point), shown.as_posix(), row, time, splits_channels=True)
 
 
 def _split_name(name: str) -> tuple[str, datetime | None]:

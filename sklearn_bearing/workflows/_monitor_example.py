@@ -3,14 +3,15 @@
 import csv
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing.datasets import make_run_to_failure
 
-# Each point's bearing, speed and fate. A machine's second point feels its first.
-MACHINES = {
+# Each machine's bearing, speed and fate. A machine's second point feels its first.
+MACHINES: dict[str, tuple[str, int, dict[str, Any]]] = {
     "Pump 1": ("6205", 1780, {"fault": "outer", "onset": 0.5}),
     "Fan 2": ("6203", 1480, {"fault": "inner", "onset": 0.6, "final_severity": 2.5}),
     "Conveyor 3": ("6205", 1170, {"fault": "normal"}),
@@ -50,7 +51,12 @@ def write_example_plant(folder: PathLike, *, n_days: int = 60) -> Path:
         raise FileExistsError(f"{folder} is not empty.")
     rows = [["file", "machine", "point", "time", "bearing", "rpm", "fs", "units"]]
     for number, (machine, (bearing, rpm, fate)) in enumerate(MACHINES.items()):
-        common = {"n_recordings": n_days, "bearing": bearing, "rpm": rpm, "machine": number}
+        common: dict[str, Any] = {
+            "n_recordings": n_days,
+            "bearing": bearing,
+            "rpm": rpm,
+            "machine": number,
+        }
         near = make_run_to_failure(**common, **fate, random_state=number)
         far = make_run_to_failure(**common, fault="normal", random_state=len(MACHINES) + number)
         for source, other in zip(near, far, strict=True):
