@@ -166,8 +166,8 @@ def groups(data):
         "Good, no bearing": without_bearing(good + good_ims),
         "Good, drive's tones added": list(disturbed(good, drive_tones)),
         "Good, knocks added": list(disturbed(good, knocks)),
-        "Held-out faults": having(far + rest[0] + rest[1], *FAULTS),
-        "Held-out good": having(far + rest[0] + rest[1], "normal"),
+        "Other sensors, faults": having(far + rest[0] + rest[1], *FAULTS),
+        "Other sensors, good": having(far + rest[0] + rest[1], "normal"),
         "Simulated mild faults": having(machines, *FAULTS),
         "Simulated good": having(machines, "normal"),
     }

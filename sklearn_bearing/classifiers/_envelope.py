@@ -22,7 +22,9 @@ from sklearn_bearing.geometry import Bearing
 
 # A depth of a tenth is one unit to the regularisation.
 DEPTH_SCALE = 10.0
-# The most that faulty windows that show nothing may weigh, against the healthy ones.
+# Good bearings pass `min_depth` by this much now and then.
+FAINT_EXCESS = 0.05
+# The most that faulty windows that show no more may weigh, against the healthy ones.
 SILENT_FAULT_SHARE = 0.5
 
 
@@ -157,7 +159,9 @@ class EnvelopeClassifier(ClassifierMixin, BaseEstimator):
         if self.bearing is not None:
             shown = rows @ scale
             normal = self._find_normal(classes, targets, shown)
-            weights = _discount_silent_faults(weights, targets == normal, is_silent=shown == 0)
+            weights = _discount_silent_faults(
+                weights, targets == normal, is_silent=shown < DEPTH_SCALE * FAINT_EXCESS
+            )
             self.abstains_ = normal is None
         linear = LogisticRegression(C=self.C, max_iter=1000).fit(rows * scale, targets, weights)
         # Of two classes, scikit-learn gives weights for the second only.

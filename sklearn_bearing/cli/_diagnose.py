@@ -27,7 +27,7 @@ class Numbers(click.ParamType):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         """Return the numbers, if there are as many as expected; a lone one by itself."""
-        words = re.split(rf"(?<=[\d\s])[{self.separators}]", value)
+        words: list[Any] = re.split(rf"(?<=[\d\s])[{self.separators}]", value)
         numbers = tuple(click.FLOAT.convert(word, param, ctx) for word in words)
         if len(numbers) not in self.counts:
             self.fail(f"give {param and param.metavar}, not {value}.", param, ctx)

@@ -147,8 +147,9 @@ def diagnose(
 
 def _in_level_units(recording: Recording) -> tuple[Recording, str | None]:
     """Return the recording in units that the levels take, and their name."""
-    if not (given := recording.units and recording.units[0]):
+    if not recording.units:
         return recording, None
+    given = str(recording.units[0])
     taken = LEVEL_UNITS[unit_quantity(given)]
     return (recording, given) if given in taken else (recording.in_units(taken[0]), taken[0])
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import fft
 
 from sklearn_bearing._utils.arrays import Array
@@ -17,6 +18,8 @@ from sklearn_bearing.spectral._speed import SEGMENT_TURNS
 # The spectra reach this multiple of the fastest fault's rate: three harmonics, and room to spare.
 REACH = 3.8
 ANGLE_OVERSAMPLING = 4
+# Impacts keep this share of their depth through whitening, or else this depth.
+KEPT_SHARE, KEPT_DEPTH = 0.4, 0.18
 # The most samples that are filtered at once. It bounds the memory, however slow the shaft.
 BLOCK_SAMPLES = 1 << 21
 
@@ -73,9 +76,9 @@ class Evidence:
         did, their tones would all be multiples of their rate, as a drive's are not.
         """
         nearest = round(family.frequency / self.step)
-        peak = self.power[:, nearest - 1 : nearest + 2].max(axis=1)
+        depths = np.sqrt(self.power[:, nearest - 1 : nearest + 2].max(axis=1))
         whitened = self.bank.whitened
-        if np.sqrt(peak[whitened].max() / peak[~whitened].max()) > 0.4:
+        if depths[whitened].max() > min(KEPT_SHARE * depths[~whitened].max(), KEPT_DEPTH):
             return False
         first, last = (int(hz / self.direct_step) for hz in self.bank.bands[family.row])
         loudest = (first + self.direct[first:last].argmax()) * self.direct_step
@@ -95,8 +98,8 @@ def gather_steady(signal: Array, fs: float, rpm: float, bearing: Bearing) -> Evi
     step = fs / (size * PADDING)
     n_bins = int(REACH * max(bearing.frequencies(rpm).values()) / step)
     starts = np.linspace(0, len(signal) - size, n_segments).astype(int)
-    power = sum(bank.power(standardise(signal[i : i + size]), n_bins) for i in starts)
-    return _gather(bank, power / n_segments, step, n_segments, signal[:size])
+    total = sum(bank.power(standardise(signal[i : i + size]), n_bins) for i in starts)
+    return _gather(bank, total, step, n_segments, signal[:size])
 
 
 def gather_tracked(
@@ -116,13 +119,13 @@ def gather_tracked(
     rpm = float(60 * turns / np.diff(spans).mean())
     bank = FilterBank.for_bearing(fs, rpm, bearing)
     clocks = (fs * rotation.time_at(first + angles) for rotation, first in segments)
-    power = sum(
+    total = sum(
         tapered_power(_envelopes_by_angle(signal, bank, clock), PADDING * n_cycles)
         for clock in clocks
     )
     start, stop = (fs * spans[0]).astype(int)
     step = rpm / 60 / (turns * PADDING)
-    return _gather(bank, power / len(segments), step, len(segments), signal[start:stop]), rpm
+    return _gather(bank, total, step, len(segments), signal[start:stop]), rpm
 
 
 def _envelopes_by_angle(signal: Array, bank: FilterBank, clock: Array) -> Array:
@@ -138,7 +141,10 @@ def _envelopes_by_angle(signal: Array, bank: FilterBank, clock: Array) -> Array:
     return np.hstack(blocks)
 
 
-def _gather(bank: FilterBank, power: Array, step: float, n_averages: int, part: Array) -> Evidence:
+def _gather(
+    bank: FilterBank, total: ArrayLike, step: float, n_averages: int, part: Array
+) -> Evidence:
+    power = np.divide(total, n_averages)
     size = fft.prev_fast_len(min(len(part), 2 * BLOCK_SAMPLES), real=True)
     direct = tapered_power(standardise(part[:size])[np.newaxis], size)[0]
     return Evidence(bank, power, step, n_averages, direct, bank.fs / size / PADDING)

@@ -50,7 +50,7 @@ def follow_shaft(
     pulses_per_turn: int,
 ) -> list[Rotation] | None:
     """Return the stretches of rotation, or None if the speed is only stated."""
-    is_trace = np.size(rpm) > 2
+    is_trace = np.asarray(rpm).size > 2
     if tachometer is None and not is_trace:
         return None
     name, measured = ("rpm", rpm) if tachometer is None else ("tachometer", tachometer)

@@ -36,7 +36,7 @@ class Speed:
     def stated(cls, rpm: ArrayLike) -> Self:
         """Return the rates that one stated speed, or a range, allows."""
         low, high = speed_range(rpm)
-        return cls(low / 60, high / 60, float(np.mean(rpm)) / 60)
+        return cls(low / 60, high / 60, float(np.asarray(rpm).mean()) / 60)
 
     @classmethod
     def measured(cls, rate: float, support: float = np.inf) -> Self:

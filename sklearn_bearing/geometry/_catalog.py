@@ -1,6 +1,6 @@
 """Bearings whose figures are published, and estimates for the standard series.
 
-docs/diagnosis-results.md gives each published entry's source.
+docs/diagnosis-results.md gives the published entries' sources.
 """
 
 import math

@@ -88,7 +88,7 @@ def speed_range(rpm: ArrayLike) -> tuple[float, float]:
     """Return the lowest and highest speed that a stated speed, or range, allows."""
     stated = np.asarray(rpm, dtype=float)
     if stated.shape not in ((), (2,)) or not 0 < stated.flat[0] <= stated.flat[-1] < np.inf:
-        raise ValueError(f"rpm must be a positive number, or two as (low, high), not {rpm}.")
+        raise ValueError(f"rpm must be a positive number, or two as (low, high), not {rpm!r}.")
     low, high = stated if stated.ndim else stated * [1 - BELOW_STATED, 1 + ABOVE_STATED]
     if high > WIDEST_RANGE * low:
         raise ValueError(

@@ -203,7 +203,11 @@ def _diagnose_row(
     if speed["rpm"] is None and recording.tachometer is None:
         raise ValueError("Give the shaft's speed with --rpm, or a --tachometer channel.")
     settings = options | {"machine_class": known["machine_class"]}
-    place = {"machine": known.get("machine"), "point": known.get("point"), "time": recording.time}
+    place: dict[str, Any] = {
+        "machine": known.get("machine"),
+        "point": known.get("point"),
+        "time": recording.time,
+    }
 
     live = [index for index, samples in enumerate(recording.signal) if np.ptp(samples) != 0]
     results = []
