@@ -111,7 +111,8 @@ def _runs(mask: Array) -> Array:
 def _gap_ratios(times: Array) -> Array:
     """Measure each gap between pulses against those around it."""
     gaps = np.diff(times)
-    return np.asarray(gaps / median_filter(gaps, 7, mode="mirror"))
+    # Repeating the ends leaves the long first gaps of a run-up as they are.
+    return np.asarray(gaps / median_filter(gaps, 7, mode="nearest"))
 
 
 def _mend(times: Array, pulses_per_turn: int) -> Array:
