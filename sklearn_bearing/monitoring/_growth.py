@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 DAY = timedelta(days=1)
-N_STAGES = 3
+N_STAGES, N_LAST = 3, 3
 FEWEST_RECORDINGS = 9
 # Growth is steady if no stage is this much quicker than another, and it stands clear of scatter.
 MOST_UNEVEN = 2.0
@@ -76,7 +76,9 @@ def estimate_growth(
     when, rise, headroom = np.transpose(stages)
     if not np.all(np.diff(when) > 0):
         return None
-    growth = Growth(float((rise[-1] - rise[0]) / (when[-1] - when[0])))
+    # The rate runs to the very last recordings, or a stage's median would hide a sudden end.
+    last_day, last_rise, _ = np.median(series[-N_LAST:], axis=0)
+    growth = Growth(float((last_rise - rise[0]) / (last_day - when[0])))
 
     rates = -np.diff(headroom) / np.diff(when)
     line = np.polyval(np.polyfit(when, headroom, 1), series[:, 0])

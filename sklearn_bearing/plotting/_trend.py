@@ -69,7 +69,7 @@ class TrendDisplay:
             ax.axvspan(first, last, fill=False, ec=red, hatch="//", lw=0, label="act expected")
 
         if steps and steps[0].time:
-            locator = dates.AutoDateLocator(minticks=3, maxticks=6)
+            locator = dates.AutoDateLocator(minticks=3, maxticks=8)
             ax.xaxis.set_major_locator(locator)
             ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
         else:

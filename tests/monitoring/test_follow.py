@@ -198,6 +198,11 @@ def test_the_source_is_the_point_that_rose_most_unless_faults_differ(runs):
     assert find_sources(trends) == {"near": "near", "far": "near", "other": "other"}
 
 
+def test_a_sudden_end_after_a_slow_fall_counts_as_growth():
+    rise = np.append(np.linspace(8, 6, 97), [15, 15, 15])
+    assert estimate_growth(list(map(day, range(100))), rise, 20 - rise).db_per_day > 0
+
+
 def test_the_forecast_of_steady_growth_holds():
     trend = follow(SOUND + [hum(2 + 0.2 * number) for number in range(30)])
     act = next(step.time for step in trend.steps if step.status == "act")
