@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from sklearn_bearing.networks._spectra import UnitSpectrum, pool, power_of
 
@@ -99,7 +100,8 @@ class SpectralTemplates(nn.Module):
             return nothing, nothing, nothing[:, :1]
         power = self.periodogram(x)
         lines = self._by_class(self._line_evidence(power))
-        lines = torch.logaddexp(lines, lines.new_full((), _LOG_ODDS_OF_NO_LINES))
+        # This is logaddexp, whose own ONNX form overflows.
+        lines = F.softplus(lines - _LOG_ODDS_OF_NO_LINES) + _LOG_ODDS_OF_NO_LINES
         shape = self._by_class(self._shape_evidence(power))
         best = shape.amax(1, keepdim=True)
         # Chance alone costs the right template half a nat in each band.

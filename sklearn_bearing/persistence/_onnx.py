@@ -112,35 +112,42 @@ def _no_onnx_form(step: Any, where: str) -> ValueError:
 
 def _convert(network: Any) -> Any:
     """Return the ``onnx.ModelProto`` of a classifier's torch module."""
-    import_extra("onnxscript", extra="onnx")
+    optimizer = import_extra("onnxscript.optimizer", extra="onnx")
+    passes = import_extra("onnx_ir.passes.common", extra="onnx")
     name = type(network).__name__
-    n_channels, n_times = network.window_shape_
-    was_flat = n_channels == 1 and network.n_features_in_ == n_times
-    example = torch.zeros(2, n_times) if was_flat else torch.zeros(2, n_channels, n_times)
     try:
         with _quiet_exporter():
-            program = torch.onnx.export(
-                network.to_module(),
-                (example,),
-                input_names=["windows"],
-                output_names=["probabilities"],
-                dynamic_shapes=({0: torch.export.Dim("batch")},),
-                dynamo=True,
-                verbose=False,
-            )
+            program = _trace(network)
+            # Not the whole optimiser, which takes "+ 1e-8" for "+ 0": silence would give NaN.
+            optimizer.fold_constants(program.model)
+            optimizer.remove_unused_nodes(program.model)
     except torch.onnx.OnnxExporterError as error:
         cause = str(error.__cause__ or error).strip().partition("\n")[0]
         raise ValueError(f"{name}'s network cannot be exported to ONNX: {cause}") from error
-    assert program is not None
-    if not program.model.graph.inputs[0].shape.is_dynamic(0):  # type: ignore[union-attr]
+    if not program.model.graph.inputs[0].shape.is_dynamic(0):
         raise ValueError(
             f"{name}'s network would be tied to one batch size in ONNX. In its forward, write "
             "x.shape[0] in place of len(x)."
         )
     # Each node would otherwise carry a stack trace, with the paths of this machine.
-    clear = import_extra("onnx_ir.passes.common", extra="onnx").ClearMetadataAndDocStringPass()
-    clear(program.model)
+    passes.ClearMetadataAndDocStringPass()(program.model)
     return program.model_proto
+
+
+def _trace(network: Any) -> Any:
+    n_channels, n_times = network.window_shape_
+    was_flat = n_channels == 1 and network.n_features_in_ == n_times
+    example = torch.zeros(2, n_times) if was_flat else torch.zeros(2, n_channels, n_times)
+    return torch.onnx.export(
+        network.to_module(),
+        (example,),
+        input_names=["windows"],
+        output_names=["probabilities"],
+        dynamic_shapes=({0: torch.export.Dim("batch")},),
+        dynamo=True,
+        optimize=False,
+        verbose=False,
+    )
 
 
 @contextmanager

@@ -42,9 +42,8 @@ def make_recipe(
     Examples
     --------
     >>> from sklearn_bearing.recipes import make_recipe
-    >>> make_recipe("vmd-ad-dwmfcnn", random_state=0)
-    Pipeline(steps=[('denoiser', ADDenoiser()),
-                    ('classifier', DWMFCNNClassifier(random_state=0))])
+    >>> make_recipe("wdcnn", random_state=0, augment="auto")
+    Pipeline(steps=[('classifier', WDCNNClassifier(augment='auto', random_state=0))])
     """
     *ahead, classifier = _steps(name)
     recipe = Pipeline([*ahead, ("classifier", classifier)])
@@ -89,7 +88,8 @@ def _steps(name: str) -> list[Any]:
         case "bandnet":
             return [classifiers.BandNetClassifier()]
         case "vmd-ad-dwmfcnn":
-            return [("denoiser", denoising.ADDenoiser()), classifiers.DWMFCNNClassifier()]
+            network = classifiers.DWMFCNNClassifier(augment=_mild_augment(), label_smoothing=0.1)
+            return [("denoiser", denoising.ADDenoiser()), network]
         case "fpwm" | "1dcnn":
             modes = [
                 ("vmd", decomposition.VMDTransformer()),
@@ -130,3 +130,14 @@ def _steps(name: str) -> list[Any]:
             ]
             return [("statistics", FeatureUnion(both)), classifiers.SVMClassifier()]
     raise ValueError(f"There is no recipe {name!r}. The recipes are {', '.join(list_recipes())}.")
+
+
+def _mild_augment() -> Pipeline:
+    """Spare DWMFCNN's cue: ball faults differ 30 dB under their peak, which "auto" buries."""
+    return Pipeline(
+        [
+            ("speed", augmentation.SpeedAugmenter(probability=0.7)),
+            ("ripple", augmentation.RippleAugmenter(ripple_db=6)),
+            ("white", augmentation.NoiseAugmenter("white", snr_db=(0, 25))),
+        ]
+    )

@@ -27,7 +27,9 @@ def assert_same_answers(path, model, windows):
     session = onnxruntime.InferenceSession(path)
     for batch in [windows[:1], windows[1:8]]:
         [probabilities] = session.run(None, {"windows": batch})
-        np.testing.assert_allclose(probabilities, model.predict_proba(batch), atol=1e-3)
+        np.testing.assert_allclose(
+            probabilities, model.predict_proba(batch), atol=1e-3, equal_nan=False
+        )
     assert np.ptp(probabilities, axis=0).max() > 0.01
     return {k: json.loads(v) for k, v in session.get_modelmeta().custom_metadata_map.items()}
 
@@ -57,6 +59,16 @@ def test_a_network_behind_an_augmenter_exports_for_any_batch_size(name, tmp_path
     model = make_pipeline(NoiseAugmenter(random_state=0), network).fit(X, LABELS)
     export_onnx(model, tmp_path / "m.onnx")
     assert assert_same_answers(tmp_path / "m.onnx", model, X) == {"classes": ["inner", "outer"]}
+
+
+def test_overwhelming_evidence_and_silence_stay_finite(tmp_path):
+    clicks = np.arange(2048) % np.resize([37, 53], (12, 1)) == 0
+    windows = add_noise(clicks.astype(np.float32), 30, 0)
+    model = classifiers.TemplateClassifier().fit(windows, LABELS)
+    assert model.templates_(torch.tensor(windows[:1, None]))[0].max() > 100  # exp would overflow
+    windows[1] = 0
+    export_onnx(model, tmp_path / "m.onnx")
+    assert_same_answers(tmp_path / "m.onnx", model, windows)
 
 
 class Doubled(Augmenter):
