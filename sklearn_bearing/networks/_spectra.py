@@ -27,8 +27,11 @@ class UnitSpectrum(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         """Map ``(..., n_times)`` to ``(..., n_fft // 2, 2)``."""
-        unit = F.layer_norm(x, x.shape[-1:], eps=1e-30)
-        return torch.view_as_real(torch.fft.rfft(unit * self.taper, self.n_fft))[..., 1:, :]
+        tapered = F.layer_norm(x, x.shape[-1:], eps=1e-30) * self.taper
+        if torch.compiler.is_exporting() and self.n_fft.bit_count() > 1:
+            # In float32, ONNX Runtime's FFT of other lengths than 2**n drowns the quiet bands.
+            tapered = tapered.double()
+        return torch.view_as_real(torch.fft.rfft(tapered, self.n_fft))[..., 1:, :].to(x.dtype)
 
 
 def power_of(pairs: Tensor) -> Tensor:
