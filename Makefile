@@ -5,8 +5,9 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 .PHONY: demo test docs browser-test
 
 demo: .venv/installed
-	$(BIN)/sklearn-bearing evaluate --model bandnet --model spectrum-lda --snr 0 --snr -6 \
-		--windows 20 --jobs 2 --report demo.html
+	$(BIN)/sklearn-bearing monitor --report plant.html
+	$(BIN)/sklearn-bearing evaluate --model combnet --model spectrum-lda --snr -6 --windows 10 \
+		--report demo.html
 
 # One thread for each of pytest's workers: more would only fight over the cores.
 test: .venv/installed-for-tests

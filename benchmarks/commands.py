@@ -29,13 +29,8 @@ def write_inputs(folder):
             file.write(np.resize(samples, int(seconds * recording.fs)))
 
     options = {"faults": ["normal", "outer"], "severities": [3], "loads": [0], "random_state": 0}
-    healthy, faulty = make_recordings(fs=51_200, duration=20, **options)
-    write("ten-minutes.wav", faulty, 600)
     healthy, faulty = make_recordings(fs=25_600, duration=20, **options)
     write("hour.wav", faulty, 3600)
-    (folder / "route").mkdir()
-    for number in range(1000):
-        write(f"route/{number}.wav", healthy if number % 10 else faulty, 1)
     rows = ["file,label,rpm"]
     for number in range(100):
         recording = (healthy, faulty)[number % 2]
@@ -60,8 +55,6 @@ def measure(words, folder):
 def jobs(data):
     """Yield each job's name, its command line, and how often to run it."""
     uestc, cwru = data / "uestc", data / "cwru"
-    route = " ".join(f"route/{number}.wav" for number in range(1000))
-    plant = "--bearing 6205 --units g"
     yield "Python's `import torch`", [sys.executable, "-c", "import torch"], REPEATS
     for name, line, repeats in [
         ("`--help`", "--help", REPEATS),
@@ -84,21 +77,6 @@ def jobs(data):
             f"diagnose {cwru}/105.mat --fs 12000 --rpm 1797 --bearing 6205",
             REPEATS,
         ),
-        (
-            "`diagnose`, ten minutes at 51.2 kHz, 15 rpm",
-            f"diagnose ten-minutes.wav --rpm 15 {plant}",
-            1,
-        ),
-        (
-            "The same at 1,800 rpm, `--report`",
-            f"diagnose ten-minutes.wav --rpm 1800 {plant} --report page.html",
-            1,
-        ),
-        (
-            "`diagnose --report`, 1,000 one-second files",
-            f"diagnose {route} --rpm 1800 {plant} --report page.html",
-            1,
-        ),
     ]:
         yield name, [*COMMAND, *line.split()], repeats
 
@@ -114,6 +92,4 @@ if __name__ == "__main__":
             seconds, megabytes = zip(*(measure(words, folder) for _ in range(repeats)), strict=True)
             rows.append((name, f"{statistics.median(seconds):.2f}", round(max(megabytes))))
             print(*rows[-1], flush=True)
-        size = (folder / "page.html").stat().st_size / 1e6
-        rows[-1] = (f"{rows[-1][0]} (a page of {size:.1f} MB)", *rows[-1][1:])
     write_table("commands", pd.DataFrame(rows, columns=["Job", "Seconds", "Peak MB"]))

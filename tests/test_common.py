@@ -39,7 +39,7 @@ ARGUMENTS = {
     "FPWMClassifier": {"max_epochs": 12},
     "MCCNNClassifier": {"max_epochs": 6},
     "CombNetClassifier": {"max_epochs": 1, "n_units": 8},
-    "TorchClassifier": {"module": dense, "lr": 0.1, "max_epochs": 6},
+    "TorchClassifier": {"module": dense, "lr": 0.5},
     "OpenSetClassifier": {"estimator": LinearDiscriminantAnalysis()},
     "DomainAdapter": {"estimator": LinearDiscriminantAnalysis()},
     "CEEMDANTransformer": {"n_trials": 2},
