@@ -29,7 +29,7 @@ class Verdict:
     probabilities : dict
         The mean probability of each class.
     flags : tuple of str
-        Why it is refused: ``"unfamiliar"`` for its spectrum or impulsiveness, ``"level"``, or
+        Why it is refused: ``"unfamiliar"`` for its spectrum or impacts, ``"level"``, or
         ``"uncertain"`` where two labels are nearly as probable.
     reason : str or None
         The flags in words.
@@ -99,7 +99,7 @@ def reach_verdict(classes: Array, probabilities: Array, departure: Departure | N
 
 def _closest(departure: Departure, best: int) -> int:
     """Look past the level, which misleads a classifier that reads it, for a label that fits."""
-    at_any_gain = np.maximum(departure.shape[0], departure.impulsiveness[0])
+    at_any_gain = departure.at_any_gain[0]
     if departure.novelty[0, best] <= 1 or at_any_gain.min() >= min(1, at_any_gain[best]):
         return best
     return int(at_any_gain.argmin())
@@ -114,6 +114,10 @@ def _objections(departure: Departure, column: int, label: Any) -> dict[str, str]
     elif departure.impulsiveness[0, column] > 1:
         objections["unfamiliar"] = (
             f"The spectrum is that of {label}, but its impacts are not: another fault, or knocks?"
+        )
+    elif departure.periodicity[0, column] > 1:
+        objections["unfamiliar"] = (
+            f"Impacts repeat far more clearly than in any recording of {label}: an early fault?"
         )
     if departure.level[0, column] > 1:
         level_db = departure.level_db[0, column]

@@ -11,7 +11,7 @@ from sklearn_bearing._utils.arrays import Array
 class Departure:
     """How far signals are from each label's training recordings.
 
-    Each array has the shape ``(n_signals, n_labels)``. The first three are multiples of the most
+    Each array has the shape ``(n_signals, n_labels)``. The first four are multiples of the most
     that the label allows, so a value above 1 is unfamiliar.
 
     Attributes
@@ -22,6 +22,8 @@ class Departure:
         The overall level.
     impulsiveness : ndarray
         The kurtosis.
+    periodicity : ndarray
+        How clearly impacts repeat. It is 0 where that is unknown, as for under five windows.
     level_db : ndarray
         The level over that of the label's recording of most similar shape, in the channel that
         differs most. It is negative for a quieter signal.
@@ -39,9 +41,15 @@ class Departure:
     shape: Array
     level: Array
     impulsiveness: Array
+    periodicity: Array
     level_db: Array
 
     @property
     def novelty(self) -> Array:
-        """The largest of the three multiples."""
-        return np.max([self.shape, self.level, self.impulsiveness], axis=0)
+        """The largest of the four multiples."""
+        return np.maximum(self.at_any_gain, self.level)
+
+    @property
+    def at_any_gain(self) -> Array:
+        """The largest of the multiples but the level's."""
+        return np.max([self.shape, self.impulsiveness, self.periodicity], axis=0)

@@ -1,6 +1,7 @@
 """An outlier detector on spectra."""
 
 import math
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Self
 
@@ -15,6 +16,7 @@ from sklearn_bearing._utils.params import Interval, check_params
 from sklearn_bearing._utils.validation import check_windows
 from sklearn_bearing.novelty import _limits
 from sklearn_bearing.novelty._departure import Departure
+from sklearn_bearing.novelty._periodicity import periodicity, periodicity_limit
 from sklearn_bearing.novelty._profile import BETWEEN, N_BANDS, pool_profiles, spectrum_profile
 
 # A normal distribution's standard deviation, in median absolute deviations.
@@ -23,12 +25,15 @@ _WINDOWS_AT_ONCE = 1024
 
 
 class SpectrumNovelty(OutlierMixin, BaseEstimator):
-    """Tell whether a signal's spectrum, level and impulsiveness are like those that were seen.
+    """Tell whether a signal's spectrum, level and impacts are like those that were seen.
 
     It keeps a profile of each training recording. Its limits come from holding out each
     recording's condition in turn, and measuring how far it is from the rest of its label.
     With few recordings they lean on usual values, which alone allow about 4 dB in shape,
     7 dB in level and 3 dB in kurtosis. Use the same units throughout: level is evidence.
+
+    A whole recording is also unfamiliar if its impacts repeat far more clearly than any in
+    training, which is how a mild fault shows before it changes the spectrum.
 
     Parameters
     ----------
@@ -54,6 +59,8 @@ class SpectrumNovelty(OutlierMixin, BaseEstimator):
     scatter_ : ndarray of shape (n_labels, 3)
         How far single windows stray from their own recording. It widens the limits for a
         short signal.
+    periodicity_limits_ : ndarray of shape (n_labels,)
+        The most that a line of the envelope spectrum may stand out, in dB; NaN where unknown.
     center_, spread_ : ndarray of shape (n_channels, n_bands + 1)
         The median of the profiles, and their robust standard deviation.
     offset_ : float
@@ -82,6 +89,7 @@ class SpectrumNovelty(OutlierMixin, BaseEstimator):
         "targets_",
         "limits_",
         "scatter_",
+        "periodicity_limits_",
         "center_",
         "spread_",
         "offset_",
@@ -127,7 +135,8 @@ class SpectrumNovelty(OutlierMixin, BaseEstimator):
         self
         """
         check_params(self)
-        profiles = self._profile(check_windows(self, X, reset=True))
+        windows = check_windows(self, X, reset=True)
+        profiles = self._profile(windows)
         check_consistent_length(profiles, y, groups, conditions)
         labels = np.zeros(len(profiles), dtype=int) if y is None else np.ravel(np.asarray(y))
         recordings = _recordings(labels, groups)
@@ -142,6 +151,10 @@ class SpectrumNovelty(OutlierMixin, BaseEstimator):
         usual = 1 - self.false_reject
         self.scatter_ = np.array(
             [np.quantile(strays[labels == label], usual, axis=0) for label in self.labels_]
+        )
+        periodicities = np.array([periodicity(windows[rows]) for rows in recordings])
+        self.periodicity_limits_ = np.array(
+            [periodicity_limit(periodicities[rows]) for rows in self._label_rows()]
         )
         return self
 
@@ -177,6 +190,7 @@ class SpectrumNovelty(OutlierMixin, BaseEstimator):
         ]
         self.limits_ = _limits.limits(held_out, self.false_reject)
         self.scatter_ = np.zeros_like(self.limits_)
+        self.periodicity_limits_ = np.full(len(self.labels_), np.nan)
         self.offset_ = -1.0
         return self
 
@@ -193,8 +207,11 @@ class SpectrumNovelty(OutlierMixin, BaseEstimator):
         Departure
             With one row.
         """
-        profiles = self._profile(self._check(X))
-        return self.compare_profiles(pool_profiles(profiles)[np.newaxis], len(profiles))
+        windows = self._check(X)
+        pooled = pool_profiles(self._profile(windows))
+        departure = self.compare_profiles(pooled[np.newaxis], len(windows))
+        multiples = np.nan_to_num(periodicity(windows) / self.periodicity_limits_)
+        return replace(departure, periodicity=multiples[np.newaxis])
 
     def compare_profiles(self, profiles: ArrayLike, n_windows: int = 1) -> Departure:
         """Compare each of several profiles with each label.
@@ -218,7 +235,7 @@ class SpectrumNovelty(OutlierMixin, BaseEstimator):
         multiples = np.hypot(found, _limits.RESOLUTION) / allowed
         shape, level, impulsiveness = np.moveaxis(multiples, -1, 0)
         level_db = np.column_stack([_level_over_nearest(given, known) for known in references])
-        return Departure(shape, level, impulsiveness, level_db)
+        return Departure(shape, level, impulsiveness, np.zeros_like(shape), level_db)
 
     def rise(self, profiles: ArrayLike) -> Array:
         """Return how many dB each column of each profile lies above `center_`.

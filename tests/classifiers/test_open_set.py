@@ -64,3 +64,18 @@ def test_groups_are_routed_to_it():
             return_estimator=True,
         )
     assert [len(model.novelty_.profiles_) for model in result["estimator"]] == [6] * 3
+
+
+@pytest.mark.parametrize("fault", ["outer", "ball"])
+def test_an_unknown_fault_too_mild_to_change_the_spectrum_is_not_called_normal(fault):
+    seen = cut_windows(make_recordings(faults=["normal", "cage"], loads=[0, 1, 2], random_state=1))
+    model = OpenSetClassifier(make_recipe("spectrum-lda"))
+    model.fit(seen.X, seen.y, groups=seen.meta["recording"])
+    healthy, mild = (
+        model.judge(cut_windows(recording).X)
+        for recording in make_recordings(
+            faults=["normal", fault], severities=[1], loads=[3], random_state=1
+        )
+    )
+    assert (healthy.label, mild.label) == ("normal", None)
+    assert "repeat" in mild.reason
