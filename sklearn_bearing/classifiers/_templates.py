@@ -138,4 +138,4 @@ class _Probabilities(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         lines, shape, trust = self.templates(x)
-        return (trust * (lines + 0.5 * shape)).softmax(1)
+        return (trust * (lines + 0.6 * trust * shape)).softmax(1)

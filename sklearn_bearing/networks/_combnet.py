@@ -3,13 +3,11 @@
 import torch
 from torch import Tensor
 
+from sklearn_bearing.networks._band_features import N_BANDS
 from sklearn_bearing.networks._bandnet import Encoder, Voters, own_losses
 from sklearn_bearing.networks._base import Network
+from sklearn_bearing.networks._spectra import steadiness
 from sklearn_bearing.networks._templates import SpectralTemplates
-
-# Weights of the band experts' mean, the generalist, the templates' lines and their shape.
-_IF_FAMILIAR = (2.2, 1.2, 0.8, 0.21)
-_IF_UNFAMILIAR = (6.0, 0.5, 0.05, 0.0)
 
 
 class Jury(Voters):
@@ -21,29 +19,28 @@ class Jury(Voters):
     would learn to trust the templates blindly.
     """
 
+    shares: Tensor
+
     def __init__(self, n_bands: int, n_units: int, templates: SpectralTemplates) -> None:
         super().__init__(n_bands, n_units, templates.n_classes)
         self.templates = templates
+        weights = steadiness(N_BANDS, least=0.25).repeat(n_bands // N_BANDS)
+        self.register_buffer("shares", weights / weights.sum(), persistent=False)
+
+    def count(self, opinions: Tensor, x: Tensor | None = None) -> Tensor:
+        """Weigh the voters' scores and, given the windows `x`, the templates' evidence."""
+        experts, generalist = self.shares @ opinions[:, :-1], opinions[:, -1]
+        voters = 2.2 * experts + 1.2 * generalist
+        if x is None:
+            return voters
+        lines, shape, trust = self.templates(x)
+        if_familiar = voters + trust * (0.8 * lines + 0.33 * shape)
+        if_unfamiliar = 6 * experts + 0.5 * generalist + 0.05 * lines
+        return torch.lerp(if_unfamiliar, if_familiar, trust)
 
     def forward(self, hidden: Tensor, x: Tensor | None = None) -> Tensor:
-        """Return the class scores. Without the windows `x`, the templates have no say."""
-        opinions = self.opinions(hidden)
-        if x is None:
-            return _weigh(_IF_FAMILIAR, opinions)
-        lines, shape, trust = self.templates(x)
-        unfamiliar = _weigh(_IF_UNFAMILIAR, opinions, lines, shape)
-        return torch.lerp(unfamiliar, _weigh(_IF_FAMILIAR, opinions, lines, shape), trust)
-
-
-def _weigh(
-    weights: tuple[float, float, float, float],
-    opinions: Tensor,
-    lines: Tensor | float = 0,
-    shape: Tensor | float = 0,
-) -> Tensor:
-    of_experts, of_generalist, of_lines, of_shape = weights
-    voters = of_experts * opinions[:, :-1].mean(1) + of_generalist * opinions[:, -1]
-    return voters + of_lines * lines + of_shape * shape
+        """Return the class scores."""
+        return self.count(self.opinions(hidden), x)
 
 
 class CombNet(Network):
@@ -90,4 +87,4 @@ class CombNet(Network):
     def scores_and_losses(self, x: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
         """Return the voters' scores, and each row's loss. Training leaves the templates out."""
         opinions = self.output.opinions(self.hidden(x))
-        return _weigh(_IF_FAMILIAR, opinions), own_losses(opinions, target)
+        return self.output.count(opinions), own_losses(opinions, target)

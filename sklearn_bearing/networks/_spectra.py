@@ -11,6 +11,8 @@ from torch.nn import functional as F
 
 # 80 dB under the window's mean power: below it lie rounding errors.
 _FLOOR = 1e-8
+# In cycles per sample. Below it, a change of speed reshapes the spectrum.
+_STEADY_FROM = 0.075
 
 
 class UnitSpectrum(nn.Module):
@@ -38,6 +40,12 @@ def power_of(pairs: Tensor) -> Tensor:
     """Return the squared magnitudes of ``(..., 2)`` pairs, just above zero."""
     squares = pairs * pairs
     return (squares[..., 0] + squares[..., 1]).add_(_FLOOR)
+
+
+def steadiness(n_bands: int, least: float = 0.0) -> Tensor:
+    """Weigh equal bands by how well they keep their form at another speed, from `least` to 1."""
+    centres = (torch.arange(n_bands) + 0.5) / (2 * n_bands)
+    return least + (1 - least) / (1 + (_STEADY_FROM / centres) ** 4)
 
 
 def pool(values: Tensor, n_points: int) -> Tensor:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from sklearn_bearing.networks._spectra import UnitSpectrum, pool, power_of
+from sklearn_bearing.networks._spectra import UnitSpectrum, pool, power_of, steadiness
 
 # Each takes half a megabyte once it is laid out for every speed and noise floor.
 MAX_SPECTRA = 4096
@@ -22,12 +22,10 @@ _SPEEDS = torch.exp(0.002 * torch.arange(-20, 21))
 # White noise over the template's own power. The lines are far less particular about it.
 _SHAPE_FLOORS = torch.cat([torch.tensor([1e-4, 1e-3, 0.01, 0.03]), torch.logspace(-1, 1.6, 16)])
 _LINE_FLOORS = torch.tensor([0.1, 1.5, 7])
-# In cycles per sample. Below it, fine detail changes with speed and does not merely move.
-_LINE_CORNER = 0.075
 # The odds that a window is from a speed or load whose lines no template holds.
 _LOG_ODDS_OF_NO_LINES = -3.0
 # A misfit of the best shape, beyond chance and in nats, that halves the trust in templates.
-_HALF_TRUST = 105
+_HALF_TRUST = 75
 _IMPOSSIBLE = -1e9
 
 
@@ -58,6 +56,7 @@ class SpectralTemplates(nn.Module):
     spectra: Tensor
     labels: Tensor
     smoother: Tensor
+    band_shares: Tensor
     log_priors: Tensor
     inverse_shapes: Tensor
     line_weights: Tensor
@@ -71,6 +70,9 @@ class SpectralTemplates(nn.Module):
         # A short window is padded, and its bins then repeat each other.
         self.independence = min(1, n_times / 2 / self.n_bins)
         self.register_buffer("smoother", _smoother(self.n_bins, _LINE_WIDTH), persistent=False)
+        weights = steadiness(_N_BANDS, least=0.3)
+        self.n_heeded_bands = float(weights.sum())
+        self.register_buffer("band_shares", weights / self.n_heeded_bands, persistent=False)
         self.register_buffer("spectra", torch.zeros(0, n_channels, self.n_bins))
         self.register_buffer("labels", torch.zeros(0, dtype=torch.int64))
 
@@ -105,10 +107,9 @@ class SpectralTemplates(nn.Module):
         shape = self._by_class(self._shape_evidence(power))
         best = shape.amax(1, keepdim=True)
         # Chance alone costs the right template half a nat in each band.
-        misfit = (-best - _N_BANDS / 2).relu()
+        misfit = (-best - self.n_heeded_bands / 2).relu()
         trust = 1 / (1 + misfit / _HALF_TRUST)
-        # Where no shape fits, the gaps between them grow with the misfit and say no more.
-        return lines, (shape - best) * trust, trust
+        return lines, shape - best, trust
 
     def _line_evidence(self, power: Tensor) -> Tensor:
         """Return each template's log-likelihood with its lines, against that without them."""
@@ -122,9 +123,10 @@ class SpectralTemplates(nn.Module):
         """Return each template's log-likelihood, against a shape that fits every band."""
         bands = _means(power, _N_BANDS)
         # The best gain is the mean ratio of window to template.
-        gains = _products(bands, self.inverse_shapes) / _N_BANDS
-        misfits = gains.log() - bands.log().mean(-1)[..., None, None]
-        return (-self.independence * self.n_bins * misfits).logsumexp(-1).mean(1)
+        gains = _products(bands * self.band_shares, self.inverse_shapes)
+        misfits = gains.log() - (bands.log() @ self.band_shares)[..., None, None]
+        n_heeded_bins = self.independence * self.n_bins * self.n_heeded_bands / _N_BANDS
+        return (-n_heeded_bins * misfits).logsumexp(-1).mean(1)
 
     def _by_class(self, evidence: Tensor) -> Tensor:
         return (evidence.unsqueeze(1) + self.log_priors).logsumexp(-1)
@@ -144,7 +146,7 @@ class SpectralTemplates(nn.Module):
         members = torch.arange(self.n_classes, device=spectra.device)[:, None] == self.labels
         tables = {
             "log_priors": torch.where(members, -members.sum(1, keepdim=True).log(), _IMPOSSIBLE),
-            "inverse_shapes": shapes.log().mean(-1, keepdim=True).exp() / shapes,
+            "inverse_shapes": (shapes.log() @ self.band_shares).exp().unsqueeze(-1) / shapes,
             "line_costs": combs.log().sum(-1),
             "line_weights": combs.reciprocal_().neg_().add_(1),
         }
@@ -158,7 +160,7 @@ class SpectralTemplates(nn.Module):
         moved = _interpolate(spectra / shapes - 1, bins / _SPEEDS.to(bins)[:, None] - 1)
         above_noise = shapes.unsqueeze(2) / (shapes.unsqueeze(2) + _LINE_FLOORS.to(bins)[:, None])
         # No line is relied on wholly, since load changes the heights.
-        reliance = 0.85 / (1 + (2 * _LINE_CORNER * self.n_bins / bins) ** 4)
+        reliance = 0.85 * steadiness(self.n_bins).to(bins)
         return (moved.unsqueeze(3) * (reliance * above_noise).unsqueeze(2)).add_(1)
 
     def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *args: Any) -> None:
