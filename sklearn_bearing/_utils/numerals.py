@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 
 _SPELLING = str.maketrans({"\N{MINUS SIGN}": "-", " ": "", "'": "", "\u2019": ""})
-_NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+# A date such as 12.03.2024 is none.
+_NUMBER = re.compile(r"(?!\d+\.\d\d?\.)[-+]?(\d[\d.,]*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<mark>[.,])\d{3}((?P=mark)\d{3})*")
 _GROUPED_DECIMAL = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
@@ -22,7 +23,7 @@ def respell(cell: str) -> str:
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a number with either decimal mark."""
-    return bool(_NUMBER.fullmatch(respell(cell)))
+    return bool(_NUMBER.fullmatch(cell) or _NUMBER.fullmatch(respell(cell)))
 
 
 def is_ambiguous(cell: str) -> bool:

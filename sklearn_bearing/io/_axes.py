@@ -11,6 +11,9 @@ from sklearn_bearing.io._names import may_name_axis, names_condition, names_freq
 from sklearn_bearing.io._rates import stated_rate
 
 _MIN_ROWS = 8
+_FEW = 3
+# So many samples show that a column is vibration, without a pass over all of it.
+_GLANCE = 4096
 _CLOCK_PARTS = ((24, 3600.0), (60, 60.0), (61, 1.0), (1_000_001, 1e-6))
 _DAY = 86_400.0
 
@@ -21,24 +24,30 @@ def separate_axes(columns: list[Column]) -> list[Column]:
     rising = [_rises(np.asarray(column.values)) for column in columns]
     channels, axes, rates = [], [], []
     for position, (column, rises) in enumerate(zip(columns, rising, strict=True)):
-        values = np.asarray(column.values)
-        stands_out = rises and not all(rising)
-        if stands_out and names_frequency(column.name) and _always_rises(values):
-            raise ValueError(SPECTRUM)
-        could_be_axis = position == 0 or may_name_axis(column.name)
-        by_shape = stands_out and could_be_axis and not names_condition(column.name)
-        by_name = names_time(column.name) and _mostly_rises(values)
-        is_constant = values.min() == values.max()
-        if column.is_axis or by_name or by_shape:
+        if _is_axis(column, is_first=position == 0, stands_out=rises and not all(rising)):
             axes.append(column)
-        elif is_constant and (rate := stated_rate(column.name, values[0])):
-            rates.append(rate)
-        elif not (is_constant and names_condition(column.name)):
+            continue
+        values = np.asarray(column.values)
+        rate = stated_rate(column.name, values[0])
+        is_setting = (rate or names_condition(column.name)) and values.min() == values.max()
+        if not is_setting:
             channels.append(column)
+        elif rate:
+            rates.append(rate)
     return [
         replace(channel, rates=(*channel.rates, *rates), axes=_axes_of(channel, axes))
         for channel in channels
     ]
+
+
+def _is_axis(column: Column, is_first: bool, stands_out: bool) -> bool:
+    """Tell an axis by its name, or because it rises while other columns do not."""
+    name, values = column.name, np.asarray(column.values)
+    if stands_out and names_frequency(name) and (values[1:] > values[:-1]).all():
+        raise ValueError(SPECTRUM)
+    if column.is_axis or (names_time(name) and _mostly_rises(values)):
+        return True
+    return stands_out and (is_first or may_name_axis(name)) and not names_condition(name)
 
 
 def _axes_of(channel: Column, axes: list[Column]) -> tuple[Column, ...]:
@@ -48,29 +57,30 @@ def _axes_of(channel: Column, axes: list[Column]) -> tuple[Column, ...]:
 
 def _is_empty(column: Column) -> bool:
     """Whether a column holds no number, not even one in a form that could not be read."""
-    return bool(np.isnan(column.values).all()) and not re.search(
-        r"[1-9]|0[.,]", column.first_non_number
-    )
+    values = np.asarray(column.values)
+    if not (np.isnan(values[:1]).all() and np.isnan(values).all()):
+        return False
+    return not re.search(r"[1-9]|0[.,]", column.first_non_number)
 
 
 def _rises(values: Array) -> bool:
     """Whether a column never falls, but for a flaw here and there, as no vibration does."""
-    if len(values) < _MIN_ROWS:
+    if len(values) < _MIN_ROWS or not _mostly_rises(values[:_GLANCE]):
         return False
-    falls = np.count_nonzero(values[1:] < values[:-1])
-    climbs = np.count_nonzero(values[1:] > values[:-1])
-    return bool(climbs >= 3 and falls <= climbs // 200)
+    climbs, falls = _climbs_and_falls(values)
+    n_flaws = max(climbs // 200, min(climbs // _MIN_ROWS, _FEW))
+    return climbs >= _FEW and falls <= n_flaws
 
 
 def _mostly_rises(values: Array) -> bool:
     """Whether a column climbs far more often than it falls, as even a damaged clock does."""
-    return bool(
-        np.count_nonzero(values[1:] < values[:-1]) <= np.count_nonzero(values[1:] > values[:-1]) / 4
-    )
+    climbs, falls = _climbs_and_falls(values)
+    return falls <= climbs / 4
 
 
-def _always_rises(values: Array) -> bool:
-    return bool(np.count_nonzero(values[1:] > values[:-1]) == len(values) - 1)
+def _climbs_and_falls(values: Array) -> tuple[int, int]:
+    later, earlier = values[1:], values[:-1]
+    return int(np.count_nonzero(later > earlier)), int(np.count_nonzero(later < earlier))
 
 
 def _join_clock_parts(columns: list[Column]) -> list[Column]:

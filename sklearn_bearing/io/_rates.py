@@ -1,6 +1,7 @@
 """Sampling rates as files state them, each with how exact it is."""
 
 import math
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
@@ -17,21 +18,24 @@ _FLOAT_ERROR = 5e-6
 _MAX_ROUNDING = 0.03
 # A bare number under this is more likely a shaft's speed, or in kHz, than a rate for vibration.
 LOWEST_RATE = 100.0
+# Phones and small loggers go down to 50 Hz. Anything slower is a trend, or a misread clock.
+TREND_RATE = 40.0
 GIVEN = "the given fs"
 
-_HERTZ_PER = {"": 1.0, "hz": 1.0, "sps": 1.0, "khz": 1e3, "ksps": 1e3, "mhz": 1e6}
+_HERTZ_PER = {"hz": 1.0, "k": 1e3, "khz": 1e3, "mhz": 1e6, "ghz": 1e9}
+_SAMPLES_PER_SECOND = re.compile(r"(s|sa|samples)/s(ec|econd)?\b|sps\b", re.IGNORECASE)
 _RATE_KEYS = (
-    {"fs", "sr", "srate", "sfreq", "fsamp", "fsample", "scanrate", "abtastrate"}
+    {"fs", "sr", "srate", "sfreq", "fsamp", "fsample", "scanrate", "odr"}
     | {
         f"{sample}{rate}"
         for sample in ("sample", "sampling", "samp")
         for rate in ("rate", "frequency", "freq")
     }
-    | {"采样率", "采样频率"}
+    | {"abtastrate", "abtastfrequenz", "采样率", "采样频率"}
 )
 _STEP_KEYS = (
-    {"dt", "deltat", "deltax", "timestep", "xaxisstep"}
-    | {"increment", "wfincrement", "xincrement", "timeincrement", "tinc"}
+    {"dt", "deltat", "deltax", "timestep", "xaxisstep", "tinterval"}
+    | {"increment", "wfincrement", "xincrement", "timeincrement", "tinc", "xinc"}
     | {f"{sample}{step}" for sample in ("sample", "sampling") for step in ("interval", "period")}
 )
 _USUAL_RATES = np.concatenate(
@@ -65,29 +69,37 @@ def rate_from_step(step: float, source: str, error: float = _FLOAT_ERROR) -> Rat
     return Rate(fs, error, source)
 
 
-def stated_rate(key: str, value: object, unit: str = "") -> Rate | None:
-    """Read a variable or a header line that states a rate or a step; any other gives None."""
-    parts = words(f"{key} {unit}")
-    unit = parts.pop() if parts and parts[-1] in _HERTZ_PER | SECONDS_PER else ""
+def stated_rate(key: str, value: object, unit: str = "", step_unit: float = 1.0) -> Rate | None:
+    """Read a variable or a header line that states a rate or a step; any other gives None.
+
+    The unit may end the key. A step that has none is in units of `step_unit` seconds.
+    """
+    parts = words(_SAMPLES_PER_SECOND.sub("hz", f"{key} {unit}"))
+    unit = parts.pop() if parts and (parts[-1] in _HERTZ_PER or parts[-1] in SECONDS_PER) else ""
     name = "".join(parts)
-    if name not in _RATE_KEYS | _STEP_KEYS:
+    # Some loggers call their step a rate, as in "Sample rate: 200 us".
+    is_rate = name in _RATE_KEYS and SECONDS_PER.get(unit, 1.0) >= 1
+    is_step = (name in _RATE_KEYS or name in _STEP_KEYS) and unit not in _HERTZ_PER
+    if not (is_rate or is_step) or not (number := _positive(value)):
         return None
+    source = repr(key.strip())
+    if is_rate:
+        rate = Rate(number * _HERTZ_PER.get(unit, 1.0), 0.0, source)
+    else:
+        rounding = 0.5 * 10.0 ** int(Decimal(str(value)).as_tuple().exponent) / number
+        error = max(rounding, _FLOAT_ERROR) if rounding <= _MAX_ROUNDING else _FLOAT_ERROR
+        rate = rate_from_step(number * SECONDS_PER.get(unit, step_unit), source, error)
+    # A step of minutes is that between a monitor's recordings.
+    is_unsure = not unit or name == "fs" or rate.fs <= 1 / 60
+    return rate._replace(is_doubtful=is_unsure and rate.fs < LOWEST_RATE)
+
+
+def _positive(value: object) -> float | None:
     try:
         number = float(str(value))
     except ValueError:
         return None
-    if not 0 < number < math.inf:
-        return None
-    source = repr(key.strip())
-    if name in _RATE_KEYS:
-        rate = Rate(number * _HERTZ_PER.get(unit, 1.0), 0.0, source)
-    elif unit.endswith("hz"):
-        return None
-    else:
-        rounding = 0.5 * 10.0 ** int(Decimal(str(value)).as_tuple().exponent) / number
-        error = max(rounding, _FLOAT_ERROR) if rounding <= _MAX_ROUNDING else _FLOAT_ERROR
-        rate = rate_from_step(number * SECONDS_PER.get(unit, 1.0), source, error)
-    return rate._replace(is_doubtful=rate.fs < LOWEST_RATE and (not unit or name == "fs"))
+    return number if 0 < number < math.inf else None
 
 
 def agreed_rate(rates: Sequence[Rate]) -> Rate:

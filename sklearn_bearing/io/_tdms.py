@@ -16,6 +16,7 @@ from sklearn_bearing.io._times import as_datetime
 
 _KIND = "a TDMS"
 _TIMING = {"wf_increment", "wf_start_time", "wf_start_offset"}
+_UNIT = "unit_string"
 # Where a segment states its length, which a logger fills in on closing the file.
 _LENGTH_AT, _OPEN_LENGTH = 12, b"\xff" * 8
 
@@ -67,7 +68,7 @@ def _read_histories(nptdms: Any, file: BinaryIO) -> dict[str, History]:
         def _update_object_properties(self, changes: Any, *args: Any) -> None:
             super()._update_object_properties(changes, *args)
             for path, changed in (changes or {}).items():
-                if _TIMING.intersection(dict(changed)):
+                if {*_TIMING, _UNIT}.intersection(dict(changed)):
                     properties = dict(self.object_metadata[path].properties)
                     histories.setdefault(path, {})[counts.get(path, 0)] = properties
             counts.update({path: item.num_values for path, item in self.object_metadata.items()})
@@ -92,6 +93,8 @@ def _is_spectrum(values: Any, properties: Properties) -> bool:
 def _column(values: Any, properties: Properties, history: History) -> Column:
     if values.dtype.kind == "M":
         return clock_column("", values)
+    if len(units := {str(then[_UNIT]) for then in history.values() if then.get(_UNIT)}) > 1:
+        raise ValueError(f"a channel's unit changes between {' and '.join(sorted(units))}.")
     segments = [_segment(start, then) for start, then in history.items() if start < len(values)]
     stretches = join_segments(segments) if segments else ()
     # Without a break, the last word holds: a logger may correct its rate on closing the file.
@@ -101,7 +104,7 @@ def _column(values: Any, properties: Properties, history: History) -> Column:
         "",
         values,
         () if is_broken else tuple(filter(None, [*rates, _rate(properties)])),
-        unit=str(properties.get("unit_string") or properties.get("NI_UnitDescription", "")),
+        unit=str(properties.get(_UNIT) or properties.get("NI_UnitDescription", "")),
         time=(segments[0] if segments else _segment(0, properties)).time,
         stretches=stretches if is_broken else (),
     )

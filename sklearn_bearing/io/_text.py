@@ -13,7 +13,6 @@ import numpy as np
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.decoding import find_encoding
-from sklearn_bearing._utils.numerals import is_number
 from sklearn_bearing._utils.reading import parsing
 from sklearn_bearing._utils.sheets import read_sheets
 from sklearn_bearing.io._binary import check_is_text
@@ -53,20 +52,26 @@ def read_text(path: Path, options: TableOptions) -> list[Column]:
 def read_workbook(path: Path, options: TableOptions) -> list[Column]:
     """List the columns of a workbook, named ``sheet/column`` if several sheets hold samples."""
     sheets = read_sheets(path, MAX_CHANNELS + 1)
-    lines = {
-        title: ["\t".join(" ".join(cell.split()) for cell in row) for row in rows]
-        for title, rows in sheets.items()
-    }
-    sizes = {title: sum(any(map(is_number, row)) for row in rows) for title, rows in sheets.items()}
+    lines = {title: _as_lines(rows) for title, rows in sheets.items()}
+    sizes = {title: sum(bool(re.search(r"\d", line)) for line in lines[title]) for title in lines}
     tables = [title for title in sizes if sizes[title] >= MINOR_LENGTH * max(sizes.values())]
     notes = [line for title in lines if title not in tables for line in lines[title]]
     columns = []
     for title in tables:
         text = "\n".join(lines[title])
-        found, _ = _read_table(io.StringIO(text), len(text), replace(options, sep="\t"), notes)
+        # A CSV opened with the wrong separator has whole lines in its first column.
+        sep = "\t" if "\t" in text else options.sep
+        found, _ = _read_table(io.StringIO(text), len(text), replace(options, sep=sep), notes)
         prefix = f"{title}/" if len(tables) > 1 else ""
         columns += [replace(column, name=prefix + column.name, group=title) for column in found]
     return columns
+
+
+def _as_lines(rows: list[list[str]]) -> list[str]:
+    """Write a sheet as a spreadsheet would: with tabs, and every row as wide as the widest."""
+    width = max(map(len, rows), default=0)
+    padded = (row + [""] * (width - len(row)) for row in rows)
+    return ["\t".join(" ".join(cell.lstrip('"').split()) for cell in row) for row in padded]
 
 
 def _read_table(
@@ -84,7 +89,8 @@ def _read_table(
         check_samples(size // 2)
         return split_matrix("", _read_rows(file, layout), header.rates), layout
     check_samples((len(lines) - layout.start) * len(layout.kinds) * size // len(head))
-    return _describe(read_columns(file, header.layout, header.names), header), layout
+    columns = read_columns(file, replace(layout, kinds=header.kinds), header.names)
+    return _describe(columns, header), layout
 
 
 def _from_line(file: TextIO, line: int) -> TextIO:
@@ -107,8 +113,7 @@ def _describe(columns: list[Column], header: Header) -> list[Column]:
             f"is cut off: it has {found} of the {header.length} samples in its header. "
             "If it was shortened on purpose, skip the header with skip_rows (--skip-rows)."
         )
-    kinds = header.layout.kinds
-    units = [unit for unit, kind in zip(header.units, kinds, strict=True) if kind != "text"]
+    units = [unit for unit, kind in zip(header.units, header.kinds, strict=True) if kind != "text"]
     return [
         column
         if column.is_axis
@@ -125,8 +130,8 @@ def _check_end(path: Path, encoding: str, layout: Layout) -> None:
     cells = split(last, layout.delimiter)
     if not cells or not cells[-1] or len(layout.rows) < 20:
         return
-    fraction = re.compile(rf"[^{layout.decimal}]*(.*)")
     at = len(cells) - 1
-    widths = {len(fraction.sub(r"\1", row[at])) for row in layout.rows[:-1] if at < len(row)}
-    if len(widths) == 1 and len(fraction.sub(r"\1", cells[-1])) < widths.pop():
+    earlier = [row[at] for row in layout.rows[:-1] if at < len(row)]
+    *usual, found = (len(cell.partition(layout.decimal)[2]) for cell in [*earlier, cells[-1]])
+    if len(set(usual)) == 1 and found < usual[0]:
         raise ValueError(f"is cut off inside its last number, {cells[-1]!r}.")

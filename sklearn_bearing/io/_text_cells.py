@@ -23,9 +23,11 @@ def read_columns(file: TextIO, layout: Layout, names: list[str]) -> list[Column]
     kinds = {at: kind for at, kind in enumerate(layout.kinds) if kind != "text"}
     columns = {at: Column(names[at], np.empty(0)) for at in kinds}
     parts: dict[int, list[Array]] = {at: [] for at in kinds}
+    # Keysight's oscilloscopes pad both ends of a trace with rows of only a time.
+    is_padded = names[0] == "x-axis (second)" and len(names) > 1
     filled = []
     for chunk in _chunks(file, layout):
-        filled.append(_holds_samples(chunk))
+        filled.append(_holds_samples(chunk.iloc[:, 1:] if is_padded else chunk))
         for at, column in columns.items():
             cells, is_time = chunk[at], kinds[at] == "time"
             values = _time_of_day(cells) if is_time else _numbers(cells, layout.decimal)
@@ -37,7 +39,7 @@ def read_columns(file: TextIO, layout: Layout, names: list[str]) -> list[Column]
                 column.first_non_number = str(cells.iloc[unread[0]])[:40]
     keep = np.concatenate(filled)
     # Rows without samples may be lost samples, unless they end the file or a clock can tell.
-    if "time" not in layout.kinds and not any(map(names_time, names)):
+    if not (is_padded or "time" in layout.kinds or any(map(names_time, names))):
         keep = np.logical_or.accumulate(keep[::-1])[::-1]
     for at, column in columns.items():
         values = np.concatenate(parts.pop(at))[keep]
@@ -67,9 +69,10 @@ def _chunks(file: TextIO, layout: Layout) -> Iterator[pd.DataFrame]:
 def _holds_samples(chunk: pd.DataFrame) -> Array:
     """Mark the rows that are neither bare separators nor a remark, such as "End of file"."""
     holds = chunk.notna().any(axis=1).to_numpy(copy=True)
-    if chunk[0].dtype.kind not in "iuf":
+    first = chunk.iloc[:, 0]
+    if first.dtype.kind not in "iuf":
         lone = np.flatnonzero(holds & chunk.iloc[:, 1:].isna().all(axis=1))
-        cells = map(str, chunk[0].iloc[lone])
+        cells = map(str, first.iloc[lone])
         holds[lone] = [bool(re.search(r"\d", cell) or MISSING.fullmatch(cell)) for cell in cells]
     return holds
 
@@ -82,6 +85,7 @@ def _numbers(cells: pd.Series, decimal: str) -> Array:
 
 def _time_of_day(cells: pd.Series) -> Array:
     """Read seconds since midnight. The date, whose order is often ambiguous, is not needed."""
-    parts = cells.astype(str).str.extract(r"(\d\d?):(\d\d):(\d\d)(?:[.,:](\d+))?")
+    parts = cells.astype(str).str.extract(r"(?:(\d\d?):)?(\d\d):(\d\d)(?:[.,:](\d+))?")
+    parts[0] = parts[0].fillna("0")
     parts[3] = "0." + parts[3].fillna("0").astype(str)
     return parts.to_numpy(np.float64, na_value=np.nan) @ [3600.0, 60.0, 1.0, 1.0]

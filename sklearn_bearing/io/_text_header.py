@@ -1,51 +1,30 @@
-"""What the lines above a table say: names, units, the sampling rate, length and start."""
+"""What stands above and beside a table: its names, its row of units, and lines of settings."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
-from sklearn_bearing._utils.numerals import decimal_mark, is_number, to_number
-from sklearn_bearing.io._contents import SPECTRUM
-from sklearn_bearing.io._names import (
-    SECONDS_PER,
-    fold,
-    names_condition,
-    names_frequency,
-    time_unit,
-    words,
-)
-from sklearn_bearing.io._rates import Rate, stated_rate
-from sklearn_bearing.io._text_layout import SPACES, Kind, Layout, split
-from sklearn_bearing.io._times import read_time
+from sklearn_bearing._utils.numerals import is_number
+from sklearn_bearing.io._limits import MINOR_LENGTH
+from sklearn_bearing.io._names import SECONDS_PER, fold, names_time
+from sklearn_bearing.io._rates import Rate
+from sklearn_bearing.io._text_layout import SPACES, Kind, Layout, split, value_cells
+from sklearn_bearing.io._text_settings import stated_length, stated_rates, stated_time, stated_units
 from sklearn_bearing.io._units import find_unit
 
 _OTHER_UNITS = {*SECONDS_PER, "", "-", "hz", "rpm", "n", "pa", "°c", "unit", "units", "sequence"}
-_STATEMENT = re.compile(
-    r"""(?P<key>[^\W\d][^\d:=,;\t"]{0,60}?)(?P<joint>[\s:=,;"]{1,40})
-    (?P<value>\d{1,3}([ ']\d{3})+(?!\d)|\d*[.,]?\d[\d.,]*(e[-+]?\d+)?)
-    (?=[\s,;"(\[]{0,4}(?P<unit>[^\W\d]*))""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_LENGTH_KEYS = {"blocksize", "samples", "numberofsamples", "samplecount", "numberofpoints"}
-_AXIS_LINE = re.compile(r"\W*x[ _](axis unit|dimension)(.*)", re.IGNORECASE)
-_UNIT_LINE = re.compile(r"\W*(?:y|y.axis|vertical)?.?units?\s*[:=,;\t](.*)", re.IGNORECASE)
-_TIME_LINE = re.compile(
-    r"""\W*(?:data.)?(?:acquisition|start|trigger|recorded|recording|measurement)?.?
-    (?:date|time|date.?time|timestamp)?[\s:=,;"]+(\d.*)""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_LONGEST_LINE = 2000
+_NAME_AND_UNIT = re.compile(r"[^\s(\[,]+(?: ?[(\[][^)\]]*[)\]])?|\S+")
 
 
 @dataclass
 class Header:
-    """A name and a unit per column of `layout`, and what holds for all. `length` may be 0."""
+    """A name, unit and kind per column, and what holds for all. `length` may be 0."""
 
-    layout: Layout
     names: list[str]
     units: list[str]
+    kinds: list[Kind]
     rates: tuple[Rate, ...]
     length: int
     time: datetime | None
@@ -53,44 +32,43 @@ class Header:
 
 def read_header(above: list[str], layout: Layout, notes: Sequence[str]) -> Header:
     """Read the lines above a table, any settings beside it, and `notes` from elsewhere."""
+    if len(layout.kinds) == 1 and len(above) > 1 and all("," in line for line in above[-2:]):
+        # One column of samples does not show what parts the cells of its header.
+        layout = replace(layout, delimiter=",") if layout.decimal == "." else layout
     names, units = _names_and_units(above, layout)
-    # An oscilloscope lists its settings in nameless columns, which soon run out.
-    margin = [at for at, kind in enumerate(layout.kinds) if kind == "empty" and not names[at]]
-    kinds: list[Kind] = ["text" if at in margin else kind for at, kind in enumerate(layout.kinds)]
-    beside = ["\t".join(row[at] for at in margin if at < len(row)) for row in layout.rows]
-    lines = [*notes, *above, *filter(str.strip, beside), *_stacked_settings(above, layout)]
-    stamps = [match[1].strip(' \t,;"') for line in lines if (match := _TIME_LINE.match(line))]
+    margin = _margin(names, layout)
+    beside = [[row[at] for at in margin if at < len(row)] for row in [names, *layout.rows]]
+    lines = [
+        *notes,
+        *above,
+        *("\t".join(row) for row in beside if any(row)),
+        *_stacked_settings([split(line, layout.delimiter) for line in above]),
+        *_stacked_settings(beside[:2]),
+    ]
     return Header(
-        replace(layout, kinds=kinds),
         names,
-        units if any(units) else _stated_units(lines, names),
-        _rates(lines, layout),
-        _length(lines, layout),
-        read_time(" ".join(stamps)),
+        units if any(units) else stated_units(lines, names),
+        ["text" if at in margin else kind for at, kind in enumerate(layout.kinds)],
+        stated_rates(lines, layout),
+        stated_length(lines, layout),
+        stated_time(lines),
     )
 
 
-def _names_and_units(lines: list[str], layout: Layout) -> tuple[list[str], list[str]]:
-    """Read the row of names, and any row of units below. An unknown unit joins its name."""
-    above = [line.lstrip("#% ") for line in lines if re.search(r"[^\s,;#%=*-]", line)]
-    rows = [_header_cells(line, layout) for line in above[-2:]]
-    blanks = [""] * len(layout.kinds)
-    if not rows or not rows[-1] or _rates(above[-1:], layout):
-        return blanks, blanks
-    below = [rows[-1][at] for at, kind in enumerate(layout.kinds) if kind in ("number", "time")]
-    if len(rows) < 2 or not rows[0] or not all(map(_is_unit, below)):
-        return rows[-1], blanks
-    names, units = [], []
-    for name, cell in zip(*rows, strict=True):
-        unit = cell.strip("()[]")
-        names.append(f"{name} ({unit})" if unit and not find_unit(unit) else name)
-        units.append(find_unit(unit) or "")
-    return names, units
+def _margin(names: list[str], layout: Layout) -> list[int]:
+    """Return the columns of settings or remarks, which run out after a few rows."""
+    n_filled = [sum(map(bool, cells)) for cells in zip_longest(*layout.rows, fillvalue="")]
+    is_short = [0 < count <= MINOR_LENGTH * len(layout.rows) for count in n_filled]
+    columns = zip_longest(layout.kinds, names, is_short)
+    return [
+        at
+        for at, (kind, name, short) in enumerate(columns)
+        if kind == "empty" and (short or not name)
+    ]
 
 
-def _stacked_settings(lines: list[str], layout: Layout) -> list[str]:
+def _stacked_settings(rows: list[list[str]]) -> list[str]:
     """Make a line of each number that stands below its key, as under "Start,Increment"."""
-    rows = [split(line, layout.delimiter) for line in lines]
     return [
         f"{key}: {value}"
         for keys, values in pairwise(rows)
@@ -100,77 +78,63 @@ def _stacked_settings(lines: list[str], layout: Layout) -> list[str]:
     ]
 
 
-def _stated_units(lines: list[str], names: list[str]) -> list[str]:
-    """Read a line such as "Units: g", or one with a unit for each of the last columns."""
-    line = next((match[1] for line in lines if (match := _UNIT_LINE.match(line))), "")
-    units = [find_unit(cell) or "" for cell in re.split(r"[,;\t]", line) if cell.strip()]
-    if len(set(units)) == 1:
-        has_own = [name.endswith((")", "]")) or names_condition(name) for name in names]
-        return ["" if own else units[0] for own in has_own]
-    return ([""] * len(names) + units)[-len(names) :]
+def _names_and_units(lines: list[str], layout: Layout) -> tuple[list[str], list[str]]:
+    """Read the row of names, and any row of units below. An unknown unit joins its name."""
+    worded = [line.lstrip("#% ") for line in lines if re.search(r"[^\s,;#%=*-]", line)]
+    if _lacks_its_index(worded, layout):
+        worded = [line.partition(",")[2] for line in worded]
+    upper, lower = (_header_cells(line, layout) for line in ["", "", *worded][-2:])
+    blanks = [""] * len(layout.kinds)
+    if upper and lower and _is_units_row(upper, lower, layout.kinds):
+        names, units = [], []
+        for name, cell in zip(upper, lower, strict=True):
+            unit = "" if is_number(cell) else cell.strip("()[]")
+            names.append(f"{name} ({unit})" if unit and not find_unit(unit) else name)
+            units.append(find_unit(unit) or "")
+        return names, units
+    return (lower if lower and not _is_setting(worded[-1], layout) else blanks), blanks
+
+
+def _is_setting(line: str, layout: Layout) -> bool:
+    """Whether a line states the rate in place of names, and not just further to their right."""
+    cells = line.split(layout.delimiter)[: _n_needed(layout) + 1]
+    return bool(stated_rates([layout.delimiter.join(cells)], layout))
+
+
+def _n_needed(layout: Layout) -> int:
+    return max(at + 1 for at, kind in enumerate(layout.kinds) if kind == "number")
+
+
+def _lacks_its_index(lines: list[str], layout: Layout) -> bool:
+    """Whether a header has Rigol's column "Sequence" though the rows start with a sample."""
+    names_index = bool(lines) and lines[-1].startswith("Sequence,")
+    return names_index and "." in layout.rows[0][0]
 
 
 def _header_cells(line: str, layout: Layout) -> list[str]:
+    """Return a cell for each column, or none if the line cannot be a row of names or units."""
     width = len(layout.kinds)
-    needed = max(
-        at + 1 for row in layout.rows for at, cell in enumerate(row) if at == 0 or is_number(cell)
-    )
     if layout.delimiter == SPACES:
-        readings = [
-            re.findall(r"[^\s(\[,]+(?: ?[(\[][^)\]]*[)\]])?|\S+", line.replace(",", " ")),
-            re.split(r"\s{2,}|\t", line.strip()),
-        ]
-        readings = [cells for cells in readings if len(cells) == width]
+        by_words = _NAME_AND_UNIT.findall(line.replace(",", " "))
+        by_gaps = re.split(r"\s{2,}|\t", line.strip())
+        readings = [cells for cells in (by_words, by_gaps) if len(cells) == width]
     else:
         readings = [split(line, layout.delimiter), line.split()]
     for cells in readings:
-        is_statement = len(cells) > 1 and cells[0].endswith((":", "="))
-        if len(cells) >= needed and not is_statement:
+        has_key = len(cells) > 1 and cells[0].endswith((":", "="))
+        if len(cells) >= _n_needed(layout) and any(cells) and not has_key:
             return [cell.strip('"') for cell in cells + [""] * width][:width]
     return []
+
+
+def _is_units_row(upper: list[str], lower: list[str], kinds: list[Kind]) -> bool:
+    names, cells = value_cells(upper, kinds), value_cells(lower, kinds)
+    if names_time(names[0]) and fold(cells[0]) in SECONDS_PER:
+        return True
+    n_known = sum(bool(find_unit(cell)) for cell in cells)
+    return n_known > len(cells) / 2 or all(map(_is_unit, cells))
 
 
 def _is_unit(cell: str) -> bool:
     text = fold(cell)
     return text in _OTHER_UNITS or text.startswith(("(", "[")) or bool(find_unit(text))
-
-
-def _statements(lines: list[str], layout: Layout) -> list[tuple[str, str, str]]:
-    """List each ``key: value unit``, with the value's decimal mark made a point."""
-    found = []
-    for line in lines:
-        for match in _STATEMENT.finditer(line[:_LONGEST_LINE]):
-            value = match["value"].rstrip(".,")
-            if layout.delimiter == "," and "," in match["joint"] and match["joint"][-1] != '"':
-                value = value.split(",")[0]
-            decimal = decimal_mark([value]) or layout.decimal
-            is_plain = not re.search("[ ']", value) and set(value) & set(".,") <= {decimal}
-            text = value.replace(",", ".") if is_plain else str(to_number(value, decimal))
-            found.append((match["key"], text, match["unit"]))
-    return found
-
-
-def _rates(lines: list[str], layout: Layout) -> tuple[Rate, ...]:
-    """Return every rate that the lines state, and refuse a header that announces a spectrum."""
-    axis = " ".join(match[2] for line in lines if (match := _AXIS_LINE.match(line)))
-    if names_frequency(axis):
-        raise ValueError(SPECTRUM)
-    axis_unit = words(axis)[-1] if time_unit(axis) else ""
-    rates = []
-    for key, value, unit in _statements(lines, layout):
-        # Words may lead the key, as in "Sensor A sample rate", and follow the value.
-        tails = [" ".join(key.split()[-count:]) for count in (4, 3, 2, 1)]
-        units = (unit or axis_unit, "")
-        readings = (stated_rate(tail, value, suffix) for suffix in units for tail in tails)
-        rates += [rate] if (rate := next(filter(None, readings), None)) else []
-    return tuple(rates)
-
-
-def _length(lines: list[str], layout: Layout) -> int:
-    """Return the count of samples that the lines promise, or 0."""
-    counts = [
-        int(value)
-        for key, value, _ in _statements(lines, layout)
-        if "".join(words(key)) in _LENGTH_KEYS and value.isdecimal()
-    ]
-    return min(counts, default=0)

@@ -4,26 +4,30 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import pairwise, zip_longest
+from itertools import islice, pairwise, zip_longest
 from numbers import Integral
 from typing import Literal
 
-from sklearn_bearing._utils.numerals import decimal_mark, is_ambiguous, is_number, to_number
+from sklearn_bearing._utils.numerals import decimal_mark, is_number, to_number
+from sklearn_bearing.io._names import names_time
 
 Kind = Literal["number", "time", "text", "empty"]
 SPACES = r"\s+"
-
-_SAMPLE_LINES = 200
-_TIME_STAMP = re.compile(
-    r"([\w ,./-]{5,20}\d[ T_])?\d\d?:\d\d:\d\d([.,:]\d+)? ?([AP]M|Z|UTC|[-+][\d:]+)?"
-)
-MISSING = re.compile(r"|[-+]?(nan|inf|infinity)|n/?a|null|#[a-z/0]+[!?]?|-+", re.IGNORECASE)
-_FRACTION = re.compile(r"\d[.,]\d")
-_COMMA_NUMBER = re.compile(r"[-+]?\d+(,\d+)?([eE][-+]?\d+)?")
-_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": SPACES, " ": SPACES, SPACES: SPACES}
+MISSING = re.compile(r"|[-+]?(nan|inf|infinity|∞)|n/?a|null|#[a-z/0]+[!?]?|-+", re.IGNORECASE)
 OVERRULE_LAYOUT = (
     "If its layout is misread, give sep, decimal or skip_rows (--sep, --decimal, --skip-rows)."
 )
+
+_SAMPLE_LINES = 200
+_TIME_STAMP = re.compile(
+    r"""([\w ,./-]{5,20}\d[ T_])? \d\d?:\d\d:\d\d([.,:]\d+)? \ ?([AP]M|Z|UTC|[-+][\d:]+)?
+    | \d\d:\d\d[.,]\d+""",
+    re.VERBOSE,
+)
+_FRACTION = re.compile(r"[-+]?\d+[.,]\d")
+_ODD_NUMBER = re.compile(r"\(?[-+\N{MINUS SIGN}]?\d+[.,]\d+[^.\d]*")
+_COMMA_NUMBER = re.compile(r"[-+]?\d+(,\d+)?([eE][-+]?\d+)?")
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": SPACES, " ": SPACES, SPACES: SPACES}
 _NO_TABLE = f"holds no table of numbers. {OVERRULE_LAYOUT}"
 
 
@@ -70,46 +74,47 @@ def split(line: str, delimiter: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
+def value_cells(cells: list[str], kinds: list[Kind]) -> list[str]:
+    """Return the cells of a line that stand in the columns of numbers and times."""
+    return [cell for cell, kind in zip(cells, kinds, strict=False) if kind in ("number", "time")]
+
+
 def find_layout(lines: list[str], options: TableOptions) -> Layout:
     """Learn the pattern of a row from the last lines, then find the first line that has it."""
-    numbered = [line for line in lines if re.search(r"\d", line)]
-    sample = numbered[max(len(numbered) // 2, len(numbered) - _SAMPLE_LINES) :]
-    if not sample:
+    with_digits = filter(re.compile(r"\d").search, reversed(lines))
+    last_lines = list(islice(with_digits, 2 * _SAMPLE_LINES))
+    # In a short file, the earlier half may be the header.
+    last_lines = last_lines[: (len(last_lines) + 1) // 2]
+    delimiter = options.sep or _delimiter(last_lines, options.decimal)
+    last_rows = [split(line, delimiter) for line in last_lines]
+    kinds = [_kind(cells) for cells in zip_longest(*last_rows, fillvalue="")]
+    if "number" not in kinds:
         raise ValueError(_NO_TABLE)
-    delimiter = options.sep or _delimiter(sample, options.decimal)
-    sample_rows = [split(line, delimiter) for line in sample]
-    kinds = [_kind(cells) for cells in zip_longest(*sample_rows, fillvalue="")]
-    width = Counter(map(_filled_width, sample_rows)).most_common(1)[0][0]
-    start = next(
-        (at for at, line in enumerate(lines) if _is_data(split(line, delimiter), kinds, width)),
-        None,
-    )
-    if start is None or "number" not in kinds:
-        raise ValueError(_NO_TABLE)
+
+    [(width, _)] = Counter(map(_filled_width, last_rows)).most_common(1)
+    start = _find_start(lines, delimiter, kinds, width)
     rows = [split(line, delimiter) for line in lines[start : start + _SAMPLE_LINES]]
     if _numbers_its_columns(rows):
         start, rows = start + 1, rows[1:]
-    usual = Counter(map(len, sample_rows)).most_common(1)[0][0]
-    if longer := [row for row in rows + sample_rows if any(map(is_number, row[usual:]))]:
+
+    [(usual, _)] = Counter(map(len, last_rows)).most_common(1)
+    if longer := [row for row in rows + last_rows if any(map(is_number, row[usual:]))]:
         raise irregular(f"most rows have {usual} cells, but one is {longer[0][:9]}")
     kinds += ["text"] * (max(map(len, rows)) - len(kinds))
-    return Layout(delimiter, options.decimal or _decimal(sample_rows + rows), kinds, start, rows)
+    return Layout(delimiter, options.decimal or _decimal(last_rows + rows), kinds, start, rows)
 
 
-def _delimiter(sample: list[str], decimal: str | None) -> str:
-    for delimiter in "\t;|,":
-        if sum(delimiter in line for line in sample) > len(sample) / 2:
-            break
-    else:
-        return SPACES
-    tokens = [token for line in sample for token in line.split()]
-    if delimiter == "," and all(map(_COMMA_NUMBER.fullmatch, tokens)):
-        if decimal:
-            return SPACES if decimal == "," else ","
-        # Whole numbers in columns have no leading zeros or exponents, but decimals soon do.
-        shows_decimals = any(re.search(r",0\d|-0,|[eE]", token) for token in tokens)
-        return SPACES if shows_decimals or len(tokens) > len(sample) else ","
-    return delimiter
+def _delimiter(lines: list[str], decimal: str | None) -> str:
+    usual = (mark for mark in "\t;|," if sum(mark in line for line in lines) > len(lines) / 2)
+    delimiter = next(usual, SPACES)
+    tokens = [token for line in lines for token in line.split()]
+    if delimiter != "," or not all(map(_COMMA_NUMBER.fullmatch, tokens)):
+        return delimiter
+    if decimal:
+        return SPACES if decimal == "," else ","
+    # Whole numbers in columns have no leading zeros or exponents, but decimals soon do.
+    shows_decimals = any(re.search(r",0\d|-0,|[eE]", token) for token in tokens)
+    return SPACES if shows_decimals or len(tokens) > len(lines) else ","
 
 
 def _kind(cells: tuple[str, ...]) -> Kind:
@@ -119,37 +124,63 @@ def _kind(cells: tuple[str, ...]) -> Kind:
     if sum(bool(_TIME_STAMP.fullmatch(cell)) for cell in present) > len(present) / 2:
         return "time"
     # A number in an odd form, such as "0.2 g", must be reported, not skipped as a remark.
-    odd = re.compile(r"\(?[-+\N{MINUS SIGN}]?\d+[.,]\d+[^.\d]*")
-    numeric = sum(is_number(cell) or bool(odd.fullmatch(cell)) for cell in present)
-    return "number" if numeric >= len(present) / 2 else "text"
+    n_numbers = sum(is_number(cell) or bool(_ODD_NUMBER.fullmatch(cell)) for cell in present)
+    return "number" if n_numbers >= len(present) / 2 else "text"
 
 
 def _filled_width(cells: list[str]) -> int:
     return max((at + 1 for at, cell in enumerate(cells) if cell), default=0)
 
 
-def _is_data(cells: list[str], kinds: list[Kind], width: int) -> bool:
-    """Whether a line is a row of the table, even a flawed one, which must not pass for a header."""
-    values = [cell for cell, kind in zip(cells, kinds, strict=False) if kind in ("number", "time")]
-    if (
-        len(cells) == width == 1
-        and re.search("[a-z]", cells[0].lower())
-        and MISSING.fullmatch(cells[0])
-    ):
-        return True
-    patterns = (MISSING.fullmatch, _TIME_STAMP.fullmatch, _FRACTION.search, is_number)
-    return (
-        len(cells) >= width
-        and any(map(is_number, values))
-        and all(any(fits(cell) for fits in patterns) for cell in values)
-    )
+def _find_start(lines: list[str], delimiter: str, kinds: list[Kind], width: int) -> int:
+    """Return the number of the first row's line, even if that row is damaged."""
+    before_last: list[str] = []
+    last: list[str] = []
+    for at, line in enumerate(lines):
+        cells = split(line, delimiter)
+        # Above a single column, "25600 Hz" is a title, and no sample with a remark.
+        is_title = len(kinds) == 1 and delimiter == SPACES and not all(map(is_number, cells[1:]))
+        if not is_title and _is_row(cells, kinds, width):
+            return at - _is_damaged_row(last, before_last, kinds)
+        before_last, last = last, cells
+    raise ValueError(_NO_TABLE)
+
+
+def _is_row(cells: list[str], kinds: list[Kind], width: int) -> bool:
+    """Whether a line has the table's pattern, though samples may be missing from it."""
+    # A key may stand in an otherwise empty first column, as in "Offset,0,0".
+    has_key = kinds[:2] == ["empty", "number"] and any(cells[:1])
+    if len(cells) < width or has_key:
+        return False
+    if len(cells) == 1 and MISSING.fullmatch(cells[0]):
+        return bool(cells[0].strip("-"))
+    values = value_cells(cells, kinds)
+    patterns = (is_number, MISSING.fullmatch, _TIME_STAMP.fullmatch, _FRACTION.search)
+    all_fit = all(any(fits(cell) for fits in patterns) for cell in values)
+    return all_fit and any(map(is_number, values))
+
+
+def _is_damaged_row(cells: list[str], above: list[str], kinds: list[Kind]) -> bool:
+    """Whether the line above the first sound row is a row too, and must not pass for a header."""
+    values, names = value_cells(cells, kinds), value_cells(above, kinds)
+    if not values or len(cells) > len(kinds):
+        return False
+    n_columns = len(value_cells([""] * len(kinds), kinds))
+    n_fractions = sum(bool(_FRACTION.match(cell)) for cell in values)
+    starts_as_row = is_number(values[0]) or bool(_TIME_STAMP.fullmatch(values[0]))
+    if len(names) == n_columns and all(names) and not any(map(is_number, above)):
+        has_fractions = n_fractions > (0 if names_time(names[0]) else n_columns / 2)
+        return starts_as_row or has_fractions
+    # With no names above, a short line is the end of a row that began before the capture.
+    return starts_as_row and n_fractions > 0 and len(values) == n_columns
 
 
 def _numbers_its_columns(rows: list[list[str]]) -> bool:
-    """Whether the first row is pandas' default header, ``0,1,2``, above fractions."""
+    """Whether the first row is a header such as pandas' ``0,1,2``, above fractions."""
     names = [cell for cell in rows[0] if cell]
     below = [row for row in rows[1:9] if len(row) == len(rows[0])]
-    if not below or names != [str(number) for number in range(len(names))]:
+    counts = [str(number) for number in range(len(names) + 1)]
+    if not below or names not in (counts[:-1], counts[1:]):
         return False
     if len(rows[0]) == 1:
         # Only Python writes this many digits, and it would have written a sample as "0.0".
@@ -161,14 +192,16 @@ def _numbers_its_columns(rows: list[list[str]]) -> bool:
 
 def _decimal(rows: list[list[str]]) -> str:
     cells = [cell for row in rows for cell in row]
+    with_comma = {cell for cell in cells if "," in cell and is_number(cell)}
+    if not with_comma:
+        return "."
     if mark := decimal_mark(cells):
         return mark
-    with_comma = [cell for cell in cells if "," in cell and is_ambiguous(cell)]
     for column in zip_longest(*rows, fillvalue=""):
-        grouped = set(column).intersection(with_comma)
+        grouped = with_comma.intersection(column)
         if grouped and any(re.fullmatch(r"[-+]?\d{3}", cell) for cell in column):
             raise ValueError(
                 f"the comma in {min(grouped)!r} could mark decimals or thousands. "
                 "Say which with decimal (--decimal)."
             )
-    return "," if with_comma else "."
+    return ","

@@ -11,7 +11,14 @@ from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.io._clock import clock_step, clock_stretches
 from sklearn_bearing.io._contents import Column, Stretch
 from sklearn_bearing.io._names import names_time, time_unit
-from sklearn_bearing.io._rates import GIVEN, LOWEST_RATE, Rate, agreed_rate, rate_from_step
+from sklearn_bearing.io._rates import (
+    GIVEN,
+    LOWEST_RATE,
+    TREND_RATE,
+    Rate,
+    agreed_rate,
+    rate_from_step,
+)
 
 _OVERRULE = "If the file's timing is wrong, give fs with clock='ignore' (--fs, --clock ignore)."
 _UNITS = (1.0, 1e-3, 1e-6, 1e-9)
@@ -117,11 +124,17 @@ def _measured_rates(axes: list[Column], samples: slice, stated: list[Rate]) -> l
 def _settle(rates: list[Rate]) -> Rate:
     if trusted := [rate for rate in rates if not rate.is_doubtful]:
         with _naming_the_way_out():
-            return agreed_rate(trusted)
-    lack = "does not state its sampling rate."
-    if rates:
-        lack = f"{rates[0].source} gives {rates[0].fs:g} Hz, too low a sampling rate to trust."
-    raise ValueError(f"{lack} Give it as fs (--fs), in Hz.")
+            rate = agreed_rate(trusted)
+        if rate.fs >= TREND_RATE or rate.source == GIVEN:
+            return rate
+    elif rates:
+        rate = rates[0]
+    else:
+        raise ValueError("does not state its sampling rate. Give it as fs (--fs), in Hz.")
+    raise ValueError(
+        f"{rate.source} gives {rate.fs:g} Hz, too low a sampling rate to trust. "
+        "Give it as fs (--fs), in Hz."
+    )
 
 
 def _unix_unit(axis: Column) -> float | None:

@@ -24,8 +24,8 @@ _SPELLINGS = {unit.lower(): unit for unit in _UNITS} | {
     spelling: unit
     for unit, spellings in {
         "g": "gs g's gn",
-        "m/s2": "m/s/s m/ss ms-2 mps2",
-        "mm/s": "mms-1 mmps",
+        "m/s2": "m/s/s m/ss ms-2 ms2 m_s2 mps2",
+        "mm/s": "mms-1 mm_s mmps",
         "in/s": "ips inch/s inches/s",
         "V": "volt volts",
         "mV": "millivolt millivolts",
@@ -34,7 +34,10 @@ _SPELLINGS = {unit.lower(): unit for unit in _UNITS} | {
 }
 _BRACKETED = re.compile(r"(?P<name>.*)[(\[](?P<unit>[^(\[]*)[)\]]", re.DOTALL)
 # A bare V or G at the end of a name is as likely a direction or a position as a unit.
-_SUFFIXED = re.compile(r"(?P<name>.+?)(_| in | ?/ ?)(?P<unit>m?g|mps2|mmps|mV|(mm?|in)/s\S*)")
+_SUFFIXED = re.compile(
+    r"(?P<name>.+?)(_| in | ?/ ?| (?=\w+/))"
+    r"(?P<unit>m?g|m[p_]?s2|mmps|mm_s|mV|(?<= in )V|(mm?|in)/s\S*)"
+)
 
 
 def find_unit(text: object) -> str | None:
@@ -60,7 +63,26 @@ def as_unit(text: str) -> str:
 
 
 def as_units(units: UnitsLike, n_channels: int) -> Units | None:
-    """Return one unit per channel, from one for all or one each; None if none is known."""
+    """Check units, and give one to each channel in its usual spelling.
+
+    Parameters
+    ----------
+    units : str, sequence of str or None
+        One for all channels or one each, as in ``"g,V"``; see :func:`unit_quantity`.
+    n_channels : int
+        How many channels there are.
+
+    Returns
+    -------
+    tuple or None
+        As :class:`Recording` stores them: None for each unknown unit, or None if all are.
+
+    Examples
+    --------
+    >>> from sklearn_bearing.io import as_units
+    >>> as_units("m/s²", 2)
+    ('m/s2', 'm/s2')
+    """
     listed = units.split(",") if isinstance(units, str) else [] if units is None else list(units)
     known = tuple(None if unit is None else as_unit(unit) for unit in listed)
     if not any(known):

@@ -130,6 +130,15 @@ def test_tdms_segments_with_other_timing_are_not_joined(tmp_path, second, messag
     assert_array_equal(last.signal[0], SIGNAL[0, 300:])
 
 
+def test_tdms_segments_in_other_units_are_not_joined(tmp_path):
+    nptdms = pytest.importorskip("nptdms")
+    with nptdms.TdmsWriter(path := tmp_path / "x.tdms") as writer:
+        for part, unit in zip(SIGNAL, ["g", "m/s^2"], strict=True):
+            writer.write_segment([nptdms.ChannelObject("rig", "acc", part, {"unit_string": unit})])
+    with pytest.raises(ValueError, match="unit changes"):
+        read_recording(path, FS)
+
+
 def test_an_open_tdms_is_read_but_not_a_cut_off_one(tmp_path):
     path = write_tdms(tmp_path / "x.tdms", (0, FS), (0, FS))
     data = path.read_bytes()
@@ -180,6 +189,27 @@ SCOPES = {
     ],
     "settings above": [*SETTINGS, "TIME,CH1,CH2", *rows(TIMES, *SIGNAL)],
     "numbered channels": ["x-axis,1,2", "second,Volt,Volt", *rows(TIMES, *SIGNAL)],
+    "padded ends": ["x-axis,1,2", "second,Volt,Volt", "-2e-4,,", *rows(TIMES, *SIGNAL), "0.12,,"],
+    "units by channel": ["Vertical Units,CH1:V,CH2:V", "Second,A,B", *rows(TIMES, *SIGNAL)],
+    "units after in": ["in s,C1 in V,C2 in V", *rows(TIMES, *SIGNAL)],
+    "step after the names": [
+        "CH1(V),CH2(V),t0 = -0.1s, tInc = 0.0002s,",
+        *(row + ",," for row in rows(*SIGNAL)),
+    ],
+    "names beside settings": [
+        f"{setting},,{row}"
+        for setting, row in zip(
+            SETTINGS + [","] * 597,
+            ["Source,CH1,CH2", "Second,Volt,Volt", *rows(TIMES, *SIGNAL)],
+            strict=True,
+        )
+    ],
+    "keys in an empty column": [
+        '"SampleRate",5000,5000',
+        '"Offset",0,0',
+        '"VUnit","V","V"',
+        *("," + row for row in rows(*SIGNAL)),
+    ],
     "a time per channel": ["t,a (V),t,b (V)", *rows(TIMES, SIGNAL[0], TIMES, SIGNAL[1])],
 }
 
@@ -189,6 +219,18 @@ def test_oscilloscopes(read, name):
     recording = read(SCOPES[name])
     assert (recording.fs, recording.units) == (FS, ("V", "V"))
     assert_allclose(recording.signal, SIGNAL)
+
+
+def test_a_scopes_names_stay_with_their_columns_without_the_index(read):
+    header = SCOPES["start and increment"][:2]
+    assert read([*header, *rows(*SIGNAL)]).channels == ("CH1", "CH2")
+    alone = read(["CH1,Start,Increment,", "Volt,-0.4,2e-4", *rows(SIGNAL[0])])
+    assert (alone.fs, alone.channels, alone.units) == (FS, ("CH1",), ("V",))
+
+
+def test_a_word_that_is_a_unit_does_not_turn_an_index_into_seconds(read):
+    with pytest.raises(ValueError, match="1 Hz"):
+        read(["X,CH1", "Second,Volt", *rows(np.arange(600), SIGNAL[0])])
 
 
 def test_the_user_overrules_the_layout(read):
@@ -214,6 +256,36 @@ def test_a_workbook_with_its_rate_on_another_sheet(tmp_path):
     recording = read_recording(path)
     assert (recording.fs, recording.channels) == (FS, ("X (g)", "Y (g)"))
     assert_allclose(recording.signal, SIGNAL)
+
+
+def write_sheet(path, table):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row in table:
+        book.active.append(row)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize("cell", ["oops", None])
+def test_a_damaged_first_row_of_a_sheet_is_no_header(tmp_path, cell):
+    table = [["t (s)", "X", "Y"], [0, 0.5, cell], *np.c_[TIMES, SIGNAL.T][1:60].tolist()]
+    with pytest.raises(ValueError, match=r"'Y' has 1 missing .* at sample 1"):
+        read_recording(write_sheet(tmp_path / "x.xlsx", table))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        [["X", "Y", "fs"], [*SIGNAL[:, 0], FS], *SIGNAL.T[1:60].tolist()],
+        [["X", "Y", None, "fs", FS], *SIGNAL.T[:60].tolist()],
+        [["t,X,Y"], *([row] for row in rows(TIMES, *SIGNAL)[:60])],
+    ],
+    ids=["rate below its name", "rate beside", "lines in one column"],
+)
+def test_sheets_as_people_make_them(tmp_path, table):
+    recording = read_recording(write_sheet(tmp_path / "x.xlsx", table))
+    assert (recording.fs, recording.channels) == (FS, ("X", "Y"))
+    assert_allclose(recording.signal, SIGNAL[:, :60])
 
 
 @pytest.mark.parametrize(("kind", "suffix"), [("RF64", "wav"), ("W64", "w64"), ("AIFF", "aiff")])

@@ -51,6 +51,7 @@ SPELLINGS = {
     "title": 'Pump 3, 6" bearing\nExported:,2024-01-31\n\n' + CLEAN,
     "excel separator": "sep=;\n" + CLEAN.replace(",", ";"),
     "units row": edit(CLEAN, 0, ["time,ax,ay", "s,-,-"]).replace("s,-,-", "s,,"),
+    "odd unit row": edit(CLEAN, 0, ["time,ax,ay,note", "s,g,V,text"]),
     "comment header": "# " + CLEAN,
     "empty column": CLEAN.replace("\n", ",\n"),
     "empty rows": edit(CLEAN, 9, [ROWS[8], "", "  ", ",,"]) + ",,\n\n",
@@ -67,6 +68,11 @@ SPELLINGS = {
             "ay": SIGNAL[1],
         }
     ),
+    "date and time apart": "Datum;Zeit;ax;ay\n"
+    + "".join(f"31.01.2024;10:00:0{row.replace(',', ';')}\n" for row in ROWS),
+    "minutes and seconds": "time,ax,ay\n" + "".join(f"59:0{row}\n" for row in ROWS),
+    "figures beside": "time (s),ax,ay,,rms,1.02\n"
+    + "".join(f"{row},,{'peak,3.2' if at == 0 else ','}\n" for at, row in enumerate(ROWS)),
     "constant columns": table({"ax": SIGNAL[0], "ay": SIGNAL[1], "fs": FS, "RPM": 900, "label": 2}),
     "thousands": table(
         {"t": TIMES, "ax": SIGNAL[0], "ay": [f"{y:,.1f}" for y in SIGNAL[1]]}, sep="\t"
@@ -114,6 +120,13 @@ def test_a_short_header_shows_its_encoding(read, name, encoding):
         "Sample rate: 25,600 Hz",
         "Abtastrate;25 600",
         "Pump 3 sampling_rate_hz = 25600.0, gain = 2",
+        "Sample Rate,25.6kSa/s",
+        "Sample rate: 0.0256 MS/s",
+        "Sample rate (S/s): 25600",
+        "fs = 25.6k",
+        "Sample rate: 39.0625 us",
+        "Sample rate: 25600, min: -3",
+        "Sampling interval: 10 min\nODR: 25600 Hz",
         "dt = 3.90625e-5",
         "Delta_X\t0,000039",
         "Sample interval (us): 39.0625",
@@ -156,6 +169,14 @@ MISTAKES = {
     "not evenly spaced": (table({"t": TIMES * (1 + TIMES), "x": SIGNAL[0]}), None),
     "'index' has a gap": (table({"index": np.r_[:9, 10:401], "x": SIGNAL[0]}), FS),
     "first at sample 1 .'#DIV/0!'": (edit(CLEAN, 1, ["0.0000,#DIV/0!,1.0"]), None),
+    "first at sample 1 .'abc'": (edit(CLEAN, 1, ["0.0000,abc,1.0"]), None),
+    "first at sample 1 .'a1'": (edit(CLEAN, 1, ["0.0000,a1,1.0"]).partition("\n")[2], None),
+    "first at sample 1 .'0.1q3'": ("x\n0.1q3\n" + BARE, FS),
+    "'ay' has 1 missing .* first at sample 1": (edit(CLEAN, 1, ["0.0000,0.5"]), None),
+    "holds 'oops', which is no time": (edit(CLEAN, 1, ["oops,0.5,1.0"]), None),
+    "time column repeats or runs backwards": ("\n".join(ROWS[:20] + ROWS[:20]), FS),
+    "gives 1 Hz, too low": (table({"time (s)": range(400), "x": SIGNAL[0]}), None),
+    "'Sample rate' gives 2 Hz, too low": ("Sample rate: 2 Hz\n" + BARE, None),
     "first at sample 5": (edit(CLEAN, 5, ["0.0020,,1.0"]), None),
     "first at sample 8": (edit(BARE, 7, ["nan"]), FS),
     "first at sample 1 .'n/a'": (edit(BARE, 0, ["n/a"]), FS),
@@ -186,6 +207,27 @@ def test_the_given_rate_settles_times_of_no_stated_unit(read):
     assert read(table({"time": TIMES * 1e3, "x": SIGNAL[0]}), FS).channels == ("x",)
 
 
+def test_a_slow_clock_holds_against_the_given_rate(read):
+    text = table({"time (s)": range(400), "x": SIGNAL[0]})
+    assert read(text, 1).fs == 1
+    with pytest.raises(ValueError, match=r"1 Hz .* 2000 Hz"):
+        read(text, FS)
+
+
+@pytest.mark.parametrize("top", ["2000 Hz", "2.5 kW pump"])
+def test_a_title_that_starts_with_a_number_is_no_sample(read, top):
+    assert_array_equal(read(f"{top}\n{BARE}", FS).signal, SIGNAL[:1])
+
+
+def test_a_capture_may_begin_inside_a_row(read):
+    assert_allclose(read("\n".join(["34,0.5", *ROWS])).signal, SIGNAL)
+
+
+def test_an_unknown_unit_leaves_the_others_and_the_names(read):
+    recording = read(edit(CLEAN, 0, ["time,ax,ay", "s,g,degC"]))
+    assert (recording.channels, recording.units) == (("ax", "ay (degC)"), ("g", None))
+
+
 def test_a_flaw_in_another_channel_does_no_harm(read):
     recording = read(edit(CLEAN, 5, [f"0.0020,{SIGNAL[0, 4]},oops"]), channel="ax")
     assert_allclose(recording.signal[0], SIGNAL[0])
@@ -202,6 +244,10 @@ def test_one_column_with_decimal_commas_is_not_two(read):
 def test_pandas_numbered_header_is_not_a_sample(read, index, n_channels):
     signal = SIGNAL[:n_channels] / 7
     assert_allclose(read(table(signal.T, index=index), FS).signal, signal)
+
+
+def test_a_header_numbered_from_one_is_not_a_sample(read):
+    assert_allclose(read(table({1: SIGNAL[0], 2: SIGNAL[1]}), FS).signal, SIGNAL)
 
 
 def test_a_first_row_of_zero_and_one_can_be_a_sample(read):
