@@ -19,11 +19,10 @@ _ALIASES = {
     "file_name": "file",
     "fs_hz": "fs",
     "speed_rpm": "rpm",
-    "unit": "units",
 }
-_KNOWN = {"file", "label", "fs", "channel", "load", "rpm", "bearing_id", "pulses_per_turn"} | {
-    "machine_class",
-    "skip_rows",
+_KNOWN = {
+    *("file", "label", "fs", "channel", "load", "rpm", "bearing_id", "pulses_per_turn"),
+    *("machine_class", "skip_rows"),
 }
 
 Table = dict[int, dict[str, str]]
@@ -39,6 +38,14 @@ def read_table(path: Path, keys: Sequence[str] = ("file",)) -> tuple[Table, str 
             if set(keys) & set(names := [_column_name(cell) for cell in cells]):
                 return _by_name(names, rows[at + 1 :], first_line=at + 2), decimal
     raise ValueError(f"has no column named {keys[0]!r}.")
+
+
+def first_lines(cells: dict[int, str]) -> dict[str, int]:
+    """Map each distinct cell to its first line: a long table repeats few values."""
+    lines: dict[str, int] = {}
+    for line, cell in cells.items():
+        lines.setdefault(cell, line)
+    return lines
 
 
 def _readings(path: Path) -> Iterable[tuple[list[list[str]], str | None]]:

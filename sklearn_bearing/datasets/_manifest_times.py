@@ -1,34 +1,60 @@
-"""A manifest's column of times, in whichever way a spreadsheet wrote it."""
+"""When each row of a manifest was recorded, in whichever way a spreadsheet wrote it."""
 
 import re
+import warnings
 from contextlib import suppress
 from datetime import UTC, datetime
 
 from dateutil import parser
 
+from sklearn_bearing.datasets._manifest_table import Table, first_lines
 from sklearn_bearing.io import split_time
 
-_DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d\d|\d{4})(?!\d)")
-_UNIX_TIME = re.compile(r"1\d{9}(\.\d+)?")
+_DATE_COLUMN = re.compile(r"(date|date\W?_?time|time\W?_?stamp|time)( ?\(utc\))?")
+_TIME_OF_DAY = re.compile(r"\d\d?:[\d:.,]+( ?[ap]m)?", re.IGNORECASE)
+_MIDNIGHT = re.compile(r"[ T]00:00:00$")
+_DAY_AND_MONTH = re.compile(r"(?<![\d./-])(\d\d?)([-/.])(\d\d?)\2(\d{4}|(?<!-)\d\d)(?!\d)")
+# In 24-03-01, the year may come first or last.
+_SHORT_DASHED = re.compile(r"(?<![\d-])\d\d?-\d\d?-\d\d(?![\d-])")
+_UNIX_TIME = re.compile(r"(1\d{9})\.?(\d{3}|(?<=\.)\d+)?")
+_DEFAULT_DATES = (datetime(2000, 1, 1), datetime(2004, 3, 3))
 _EXAMPLE = "Write times as 2024-03-01 08:30:00."
 
 
-def read_times(lines: dict[str, int]) -> dict[str, datetime]:
-    """Read each cell, which is given with its line. Times with a zone are given in UTC."""
+def row_times(table: Table) -> dict[int, datetime]:
+    """Return the time of each line that has one. Times with a zone are given in UTC."""
+    columns = dict.fromkeys(name for row in table.values() for name in row)
+    if "time" in columns:
+        return _read_column({line: _with_date(row) for line, row in table.items() if "time" in row})
+    for name in filter(_DATE_COLUMN.fullmatch, columns):
+        # Under another name the column is the user's own, and need not hold dates.
+        with suppress(ValueError):
+            return _read_column({line: row[name] for line, row in table.items() if name in row})
+    return {}
+
+
+def _with_date(row: dict[str, str]) -> str:
+    if "date" in row and _TIME_OF_DAY.fullmatch(row["time"]):
+        return f"{_MIDNIGHT.sub('', row['date'])} {row['time']}"
+    return row["time"]
+
+
+def _read_column(cells: dict[int, str]) -> dict[int, datetime]:
+    lines = first_lines(cells)
     day_first = _is_day_first(lines)
     times = {}
     for cell, line in lines.items():
         try:
-            time = _read(cell, day_first and bool(_DAY_AND_MONTH.match(cell)))
+            time = _read(_year_first(cell, day_first))
             times[cell] = time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
         except (ValueError, OverflowError) as error:
             raise ValueError(f"line {line}: the time {cell!r} is no date. {_EXAMPLE}") from error
-    return times
+    return {line: times[cell] for line, cell in cells.items()}
 
 
 def _is_day_first(lines: dict[str, int]) -> bool:
     """Tell 01/02/2024 from the column's other dates, which must all be in one order."""
-    dates = {cell: match for cell in lines if (match := _DAY_AND_MONTH.match(cell))}
+    dates = {cell: match for cell in lines if (match := _DAY_AND_MONTH.search(cell))}
     # Only those who write the day first part a date with points.
     day_first = any(int(date[1]) > 12 or date[2] == "." for date in dates.values())
     month_first = any(int(date[3]) > 12 for date in dates.values())
@@ -41,19 +67,30 @@ def _is_day_first(lines: dict[str, int]) -> bool:
     return day_first
 
 
-def _read(cell: str, day_first: bool) -> datetime:
-    if _UNIX_TIME.fullmatch(cell):
-        return datetime.fromtimestamp(float(cell), UTC)
-    with suppress(ValueError):
-        return datetime.fromisoformat(cell)
+def _year_first(cell: str, day_first: bool) -> str:
+    if _SHORT_DASHED.search(cell):
+        raise ValueError("its year is unclear.")
+    if not (date := _DAY_AND_MONTH.search(cell)):
+        return cell
+    day, month = date.group(1, 3) if day_first else date.group(3, 1)
+    year = date[4] if len(date[4]) == 4 else f"20{date[4]}"
+    return cell.replace(date[0], f"{year}-{month:0>2}-{day:0>2}")
+
+
+def _read(cell: str) -> datetime:
+    if unix := _UNIX_TIME.fullmatch(cell):
+        return datetime.fromtimestamp(float(f"{unix[1]}.{unix[2] or 0}"), UTC)
+    # Python would read the 08.30 of a time of day as 8 hours and 0.3 seconds.
+    if ":" in cell or "." not in cell:
+        with suppress(ValueError):
+            return datetime.fromisoformat(cell)
     rest, time = split_time(cell)
     if time and not rest:
         return time
     # dateutil takes what a cell lacks from a default date, so two defaults show a lack.
-    first, second = (
-        parser.parse(cell, default=default, dayfirst=day_first)
-        for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
-    )
+    # It warns of a zone such as CET, and leaves that time as written.
+    with warnings.catch_warnings(action="ignore"):
+        first, second = (parser.parse(cell, default=default) for default in _DEFAULT_DATES)
     if first != second:
         raise ValueError("it lacks the year, month or day.")
     return first

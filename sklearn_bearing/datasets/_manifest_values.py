@@ -3,14 +3,19 @@
 import math
 import re
 import unicodedata
+from contextlib import suppress
 from typing import Any
 
 from sklearn_bearing._utils.numerals import decimal_mark, is_ambiguous, to_number
-from sklearn_bearing.datasets._manifest_table import Table
-from sklearn_bearing.datasets._manifest_times import read_times
+from sklearn_bearing.datasets._manifest_table import Table, first_lines
+from sklearn_bearing.datasets._manifest_times import row_times
+from sklearn_bearing.io import unit_quantity
 
 _TEXT = {"file", "label", "fault", "channel", "tachometer", "bearing_id", "machine", "point"}
-_TEXT_IF_KNOWN = {"units", "sep", "decimal", "clock", "bearing", "orders", "machine_class"}
+_TEXT_IF_KNOWN = {"units", "sep", "decimal", "bearing", "orders", "machine_class", "time"}
+_KEYWORDS = {"clock", "stretch"}
+# In a column with blanks, pandas writes the number 1 as 1.0.
+_WHOLE = {"channel", "tachometer", "stretch", "bearing", "machine_class"}
 _NUMBERS = {"fs", "rpm", "pulses_per_turn", "scale", "skip_rows"}
 _THINGS = {"label": "class", "machine": "machine", "point": "point"}
 _UNKNOWN = {"nan", "n/a", "na", "#n/a", "#div/0!", "#ref!", "#value!", "-", "?"}
@@ -23,18 +28,36 @@ def typed_rows(table: Table, decimal: str | None) -> dict[int, dict[str, Any]]:
     if lacking := [line for line, row in table.items() if "file" not in row]:
         raise ValueError(f"line {lacking[0]} has no file.")
     _check_spellings(table)
+    table = {line: _known_cells(row) for line, row in table.items()}
     columns: dict[str, dict[int, str]] = {}
     for line, row in table.items():
         for name, cell in row.items():
-            if name in _TEXT or cell.lower() not in _UNKNOWN:
-                columns.setdefault(name, {})[line] = cell
+            columns.setdefault(name, {})[line] = cell
+    # A plant's "unit" is as often a machine as a unit of measure.
+    if "units" not in columns and any(map(_is_unit, set(columns.get("unit", {}).values()))):
+        columns["units"] = columns.pop("unit")
+
     measures = {cell for name in (*_NUMBERS, "load") for cell in columns.get(name, {}).values()}
     decimal = decimal_mark(measures) or decimal
     rows: dict[int, dict[str, Any]] = {line: {} for line in table}
     for name, cells in columns.items():
         for line, value in _typed(name, cells, decimal).items():
             rows[line][name] = value
+    for line, time in row_times(table).items():
+        rows[line]["time"] = time
     return rows
+
+
+def _known_cells(row: dict[str, str]) -> dict[str, str]:
+    return {
+        name: cell for name, cell in row.items() if name in _TEXT or cell.lower() not in _UNKNOWN
+    }
+
+
+def _is_unit(cell: str) -> bool:
+    with suppress(ValueError):
+        return bool(unit_quantity(cell))
+    return False
 
 
 def _check_spellings(table: Table) -> None:
@@ -53,14 +76,17 @@ def _check_spellings(table: Table) -> None:
 
 
 def _typed(name: str, cells: dict[int, str], decimal: str | None) -> dict[int, Any]:
+    if name in _WHOLE:
+        cells = {
+            line: cell.removesuffix(".0") if cell[:-2].isdecimal() else cell
+            for line, cell in cells.items()
+        }
+    if name in _KEYWORDS:
+        return {line: cell.lower() for line, cell in cells.items()}
     if name in _TEXT | _TEXT_IF_KNOWN:
         return cells
-    # A long table repeats few values, so each is read once, and blamed on its first line.
-    lines: dict[str, int] = {}
-    for line, cell in cells.items():
-        lines.setdefault(cell, line)
-    values = read_times(lines) if name == "time" else _numbers(name, lines, decimal)
-    return {line: values.get(cell, cell) for line, cell in cells.items()}
+    numbers = _numbers(name, first_lines(cells), decimal)
+    return {line: numbers.get(cell, cell) for line, cell in cells.items()}
 
 
 def _numbers(name: str, lines: dict[str, int], decimal: str | None) -> dict[str, Any]:

@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing.datasets._folders import find_files
-from sklearn_bearing.io import Recording, read_matlab_variables, read_recording
+from sklearn_bearing.io import Recording, read_matlab_variables
 
 FAULTS = {"baseline": "normal", "innerracefault": "inner", "outerracefault": "outer"}
+_CHANNEL = "bearing.gs"
+_SETTINGS = ("sr", "load", "rate")
 
 
 def load_mfpt(folder: PathLike) -> list[Recording]:
@@ -35,13 +39,16 @@ def load_mfpt(folder: PathLike) -> list[Recording]:
 
 
 def _read(path: Path, fault: str) -> Recording:
-    recording = read_recording(path, channel="bearing.gs", units="g")
     variables = read_matlab_variables(path)
     try:
         # The load is a number in some files and text in others.
-        load, shaft_hz = float(variables["bearing.load"]), float(variables["bearing.rate"])
+        fs, load, shaft_hz = (float(variables[f"bearing.{name}"]) for name in _SETTINGS)
+        signal = np.asarray_chkfinite(variables[_CHANNEL], dtype=float).reshape(1, -1)
+        recording = Recording(signal, fs, (_CHANNEL,), units="g", fs_source="'sr'")
     except (KeyError, TypeError, ValueError) as error:
-        raise ValueError(f"{path}: has no usable bearing.load and bearing.rate.") from error
+        raise ValueError(
+            f"{path}: has no usable bearing.load, bearing.rate, bearing.sr and {_CHANNEL}."
+        ) from error
     recording.meta = {
         "recording": path.stem,
         "label": fault,

@@ -99,7 +99,9 @@ def test_rows_are_listed_without_their_files(tmp_path):
         ("3/1/2024 8:30 AM", "3/25/2024 8:30 AM"),
         ("1 Mar 2024 08:30", "2024/03/25 08:30"),
         ("2024.03.01.08.30.00", "20240325_083000"),
-        ("1709281800", "1711355400"),
+        ("1709281800", "1711355400000"),
+        ("08:30 01/03/2024", "Mon 25/03/2024 08:30"),
+        ("01.03.2024 08.30", "25.3.2024 8:30"),
     ],
 )
 def test_times_as_spreadsheets_write_them(load, cells):
@@ -107,7 +109,34 @@ def test_times_as_spreadsheets_write_them(load, cells):
     assert [r.time for r in recordings] == [datetime(2024, 3, day, 8, 30) for day in (1, 25)]
 
 
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Date,Time", "25/03/2024,8:30"),
+        ("date,time", "2024-03-25 00:00:00,08:30:00"),
+        ("Timestamp", "2024-03-25 08:30"),
+        ("Date/Time", "25.03.2024 08:30"),
+    ],
+)
+def test_a_time_under_other_headers(load, header, cells):
+    [recording] = load(f"file,{header}\nraw/a.npy,{cells}", fs=100)
+    assert recording.time == datetime(2024, 3, 25, 8, 30)
+
+
+def test_columns_named_date_and_unit_may_be_the_users_own(load):
+    [recording] = load("file,date,unit\nraw/a.npy,spring,pump 3", fs=100)
+    assert recording.meta == {"recording": "raw/a.npy", "date": "spring", "unit": "pump 3"}
+
+
+def test_whole_numbers_as_pandas_writes_them_beside_blanks(load):
+    text = "file,channel,bearing,clock\nraw/a.npy,1.0,6205.0,Ignore\nraw/b.npy,,,\n"
+    first, _ = load(text, fs=100)
+    assert (first.channels, first.meta["bearing"]) == (("1",), "6205")
+
+
 MISTAKES = {
+    "line 2: .*'08:30 01/03/2024', does not show": "file,time\nraw/a.npy,08:30 01/03/2024\n",
+    "line 2: the time '24-03-01' is no date": "file,time\nraw/a.npy,24-03-01\n",
     "look like one point": "file,point\nraw/a.npy,DE\nraw/b.npy,de\n",
     "line 2: .*the day or the month": "file,time\nraw/a.npy,01/03/2024\n",
     "line 2: the time '08:30' is no date": "file,time\nraw/a.npy,08:30\n",
