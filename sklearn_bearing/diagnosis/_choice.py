@@ -48,7 +48,7 @@ def conclude(
 
 
 def _is_within(stated: Speed, rate: float) -> bool:
-    return stated.allows(rate, 1, SLIP / 4)
+    return stated.allows(rate, 1, SLIP / 2)
 
 
 def _best_supported(verdicts: list[Verdict]) -> Verdict:

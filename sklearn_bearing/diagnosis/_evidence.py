@@ -73,17 +73,22 @@ class Evidence:
         """Tell steady tones that beat, as a drive's do, from impacts.
 
         Whitening takes out tones, and keeps impacts since these never repeat exactly. If they
-        did, their tones would all be multiples of their rate, as a drive's are not.
+        did, they would make tones at multiples of their rate, where a drive's seldom lie.
         """
+        return not (self._survives_whitening(family) or self._has_tones_at_multiples(family))
+
+    def _survives_whitening(self, family: Family) -> bool:
         nearest = round(family.frequency / self.step)
         depths = np.sqrt(self.power[:, nearest - 1 : nearest + 2].max(axis=1))
-        whitened = self.bank.whitened
-        if depths[whitened].max() > min(KEPT_SHARE * depths[~whitened].max(), KEPT_DEPTH):
-            return False
+        whitened, levelled = depths[self.bank.whitened], depths[~self.bank.whitened]
+        return bool(whitened.max() > min(KEPT_SHARE * levelled.max(), KEPT_DEPTH))
+
+    def _has_tones_at_multiples(self, family: Family) -> bool:
+        """Tell whether the loudest tone in a family's band lies at a multiple of its rate."""
         first, last = (int(hz / self.direct_step) for hz in self.bank.bands[family.row])
         loudest = (first + self.direct[first:last].argmax()) * self.direct_step
         multiple = loudest / family.frequency
-        return bool(abs(multiple - round(multiple)) > 0.05)
+        return bool(abs(multiple - round(multiple)) <= 0.05)
 
 
 def gather_steady(signal: Array, fs: float, rpm: float, bearing: Bearing) -> Evidence:

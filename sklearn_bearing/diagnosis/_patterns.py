@@ -72,10 +72,8 @@ class Patterns:
         """Tell whether a family's harmonics and sidebands are those that a fault gives."""
         confirmed = self.speed.confirmed
         if fault == "cage":
-            # Only impacts have harmonics that go on and on; a damaged ball makes a mere swell.
-            is_sharp = np.median(family.depths[5:]) >= 0.4 * family.depths[0]
             # Many a belt and geared shaft turns at nearly the cage's rate.
-            return bool(is_sharp) and confirmed
+            return _is_sharp(family) and confirmed
         if fault == "outer":
             # Large sidebands at a strange spacing mean another fault, at a mistaken speed.
             is_usual = any(self.swell(family, part) for part in CARRIERS.values())
@@ -99,6 +97,18 @@ class Patterns:
     def follows_cage(self, frequency: float) -> bool:
         """Tell whether a frequency is once or twice the cage's."""
         return any(self._is_at("cage", frequency / n, self.lines.resolution / 4) for n in (1, 2))
+
+    def is_swell_of_ball(self, family: Family) -> bool:
+        """Tell a damaged ball's bursts, which come as the cage carries it through the load zone.
+
+        Such a ball may strike too unevenly to show its own rate. Its swell mixes with the shaft's
+        turning, and so flanks the shaft's line, as that of a belt or another shaft does not.
+        """
+        if not self.speed.confirmed or _is_sharp(family):
+            return False
+        flanks = self.lines.size_at(self.speed.rate + family.frequency * np.array([-1, 1]))
+        is_mixed = flanks.min() >= LEAST_SIDEBAND * family.depths[0]
+        return bool(is_mixed) and "cage" in self.faults_at(family.frequency)
 
     def gives(self, fault: str, family: Family, frequency: float) -> bool:
         """Tell whether a fault's family accounts for a line: as harmonic, sideband or swell."""
@@ -128,6 +138,11 @@ class Patterns:
         as_drive = self.speed.allows(frequency, poles * (1 + SLIP), SLIP)
         as_outer = frequency <= MISTAKE * self.speed.high * self.bearing.bpfo
         return as_drive or (as_outer and not self.speed.confirmed)
+
+
+def _is_sharp(family: Family) -> bool:
+    """Tell impacts, whose harmonics go on and on, from a mere swell."""
+    return bool(np.median(family.depths[5:]) >= 0.4 * family.depths[0])
 
 
 def _sideband_share(family: Family) -> float:

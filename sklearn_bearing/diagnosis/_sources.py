@@ -1,6 +1,6 @@
 """Name the source of each family of harmonics, at one speed or range of speeds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -68,7 +68,7 @@ class Reader:
         patterns = Patterns(self.bearing, speed, self.lines) if self.bearing else None
         findings = [self._identify(family, speed, patterns) for family in self.families]
         if patterns:
-            findings = _drop_by_products(findings, patterns)
+            findings = _name_swell(_drop_by_products(findings, patterns), patterns)
         return Reading(speed, patterns, findings, self.families, self.lines)
 
     def _identify(self, family: Family, speed: Speed, patterns: Patterns | None) -> Finding:
@@ -79,10 +79,10 @@ class Reader:
             return Finding(family, foreign or "unexplained", "bearing" if is_doubtful else None)
 
         fitting = patterns.faults_at(family.frequency)
-        # Neither the shaft nor the mains swells and fades at the cage's rate.
-        if foreign in ("shaft", "mains") and fitting and patterns.swell(family, "cage"):
-            foreign = None
         shaped = [fault for fault in fitting if patterns.has_shape_of(fault, family)]
+        # The shaft and the mains do not swell with the cage, nor a drive's tones with the shaft.
+        if fitting and patterns.swell(family, "shaft" if foreign == "tones" else "cage"):
+            foreign = None
         if foreign or not shaped:
             return Finding(family, foreign or "unexplained", fitting[0] if fitting else None)
         # Where two faults' rates fit, the sidebands settle it.
@@ -107,15 +107,33 @@ class Reader:
 def _drop_by_products(findings: list[Finding], patterns: Patterns) -> list[Finding]:
     """Leave out the families that are only harmonics or sidebands of a fault's."""
 
+    def standing(finding: Finding) -> float:
+        # Of two faults that are each other's sidebands, the inner race is likelier to have them.
+        has_edge = finding.source == "inner" and finding.spacing is not None
+        return finding.family.depth * (DEEPEST_SIDEBAND if has_edge else 1)
+
     def is_by_product(effect: Finding, cause: Finding) -> bool:
-        # Of two faults that are each other's sidebands, the deeper stands.
-        limit = 1 if effect.source in FAULTS else DEEPEST_SIDEBAND
-        if effect is cause or effect.family.depth > limit * cause.family.depth:
-            return False
-        return patterns.gives(cause.source, cause.family, effect.family.frequency)
+        if effect.source in FAULTS:
+            is_lesser = standing(effect) < standing(cause)
+        else:
+            is_lesser = effect.family.depth <= DEEPEST_SIDEBAND * cause.family.depth
+        return is_lesser and patterns.gives(cause.source, cause.family, effect.family.frequency)
 
     kept = findings
-    for cause in findings:
+    for cause in sorted(findings, key=standing, reverse=True):
         if cause.source in FAULTS and cause in kept:
             kept = [effect for effect in kept if not is_by_product(effect, cause)]
     return kept
+
+
+def _name_swell(findings: list[Finding], patterns: Patterns) -> list[Finding]:
+    """Put a swell with the cage down to a ball, if it is twice as deep as any fault's own rate."""
+    faults = [finding.family.depth for finding in findings if finding.source in FAULTS]
+
+    def is_ball(finding: Finding) -> bool:
+        leads = finding.source == "unexplained" and finding.family.depth > 2 * max([0, *faults])
+        return leads and patterns.is_swell_of_ball(finding.family)
+
+    return [
+        replace(finding, source="ball") if is_ball(finding) else finding for finding in findings
+    ]

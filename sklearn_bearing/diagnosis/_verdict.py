@@ -8,8 +8,6 @@ from sklearn_bearing.diagnosis._wording import describe, describe_open
 
 # A fault is named only if it is this much deeper than any other.
 MARGIN = 1.5
-# Machines have many faint families of their own, so one that is no fault's must be deeper.
-OPEN_MARGIN = 1.1
 
 
 @dataclass(frozen=True)
@@ -24,21 +22,17 @@ class Verdict:
 
 def judge(reading: Reading, min_depth: float) -> Verdict:
     """Name a fault that is deep and well ahead. Leave nothing else that is deep unreported."""
-    speed, deeper = reading.speed, reading.deep(OPEN_MARGIN * min_depth)
-    named = [finding for finding in reading.deep(min_depth) if finding.source in FAULTS]
-    open_ones = [each for each in deeper if each.source == "unexplained" or each.resembles]
+    strong = [finding for finding in reading.findings if _stands_out(finding, reading, min_depth)]
+    named = [finding for finding in strong if finding.source in FAULTS]
+    doubts = [finding for finding in strong if finding.source == "unexplained" or finding.resembles]
     if named:
-        return _weigh_named(named, open_ones, reading)
-    if doubt := next(iter(open_ones), None) or _hidden_by_knocks(reading, 2 * min_depth):
+        return _weigh_named(named, doubts, reading)
+    if doubt := next(iter(doubts), None) or _hidden_by_knocks(reading, 2 * min_depth):
         return Verdict(reading, "unclear", describe_open(doubt, reading), doubt)
-
-    faint = next((finding for finding in reading.findings if finding.source in FAULTS), None)
-    if faint and _stands_alone(faint, reading) and faint.family.depth >= min_depth / MARGIN:
-        return _weigh_named([faint], [], reading)
-    if faint:
+    if faint := next((finding for finding in reading.findings if finding.source in FAULTS), None):
         reason = (
-            f"The vibration pulses faintly at {describe(faint, speed)}, and a fault is named "
-            f"from {min_depth:.0%}. Measure again to see whether it grows."
+            f"The vibration pulses faintly at {describe(faint, reading.speed)}, and a fault is "
+            f"named from {min_depth:.0%}. Measure again to see whether it grows."
         )
         return Verdict(reading, "undetected", reason, faint)
     reason = "No fault's harmonics stand out. This does not prove the bearing healthy."
@@ -51,11 +45,11 @@ def score_faults(reading: Reading) -> dict[str, float]:
     return {fault: found.get(fault, 0.0) for fault in FAULTS}
 
 
-def _weigh_named(named: list[Finding], open_ones: list[Finding], reading: Reading) -> Verdict:
+def _weigh_named(named: list[Finding], doubts: list[Finding], reading: Reading) -> Verdict:
     first, speed = named[0], reading.speed
     reason = f"The vibration pulses at {describe(first, speed)}."
     others = [finding for finding in named if finding.source != first.source]
-    others += [finding for finding in open_ones if finding.source == "unexplained"]
+    others += [finding for finding in doubts if finding.source == "unexplained"]
     for other in others:
         margin = MARGIN if other.source in FAULTS else 1
         if first.family.depth < margin * other.family.depth:
@@ -66,10 +60,15 @@ def _weigh_named(named: list[Finding], open_ones: list[Finding], reading: Readin
     return Verdict(reading, first.source, reason, first)
 
 
-def _stands_alone(finding: Finding, reading: Reading) -> bool:
-    """Tell whether nothing else comes near. On a busy machine, good bearings show faintly too."""
+def _stands_out(finding: Finding, reading: Reading, min_depth: float) -> bool:
+    """Tell whether a family is deep, or nearly so with nothing else near it.
+
+    On a busy machine, good bearings show faintly too.
+    """
+    depth = finding.family.depth
     others = [family.depth for family in reading.families if family is not finding.family]
-    return finding.family.depth >= MARGIN * max(others, default=0)
+    is_alone = depth >= MARGIN * max(others, default=0)
+    return depth >= (min_depth / MARGIN if is_alone else min_depth)
 
 
 def _hidden_by_knocks(reading: Reading, least: float) -> Finding | None:
