@@ -1,7 +1,5 @@
 """How bad one recording is: its levels, and the status that they and a verdict give."""
 
-import re
-from bisect import bisect_left
 from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import Any
@@ -12,18 +10,16 @@ from scipy.constants import g
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.params import Interval, StrOptions, validate_params
+from sklearn_bearing.diagnosis._zones import (
+    MACHINE_CLASSES,
+    STRICTEST_CLASS,
+    check_machine_class,
+    find_zone,
+)
 from sklearn_bearing.spectral import velocity_rms
 
 # From least to most urgent. Only a point that is watched over time can be "learning".
 STATUSES = ("ok", "learning", "watch", "plan", "act")
-# ISO 20816-3: the velocities in mm/s RMS at which zones B, C and D begin.
-MACHINE_CLASSES = {
-    "medium-rigid": (1.4, 2.8, 4.5),
-    "medium-flexible": (2.3, 4.5, 7.1),
-    "large-rigid": (2.3, 4.5, 7.1),
-    "large-flexible": (3.5, 7.1, 11.0),
-}
-STRICTEST_CLASS = "medium-rigid"
 ZONE_STATUS = {"A": "ok", "B": "ok", "C": "plan", "D": "act"}
 # No standard grades acceleration, in which bearing damage shows long before it does in velocity.
 ACCELERATION_LIMITS_G = {"watch": 1.0, "plan": 2.0, "act": 4.0}
@@ -79,7 +75,7 @@ class Severity:
         """The velocity's zone, from ``"A"`` (as new) to ``"D"`` (damaging). None without units."""
         if self.velocity_mm_s is None:
             return None
-        return "ABCD"[bisect_left(MACHINE_CLASSES[self.machine_class], self.velocity_mm_s)]
+        return find_zone(self.velocity_mm_s, self.machine_class)
 
     @property
     def level(self) -> float:
@@ -210,37 +206,6 @@ def assess_severity(
         kurtosis,
         check_machine_class(machine_class),
         fault,
-    )
-
-
-def check_machine_class(name: str | None) -> str | None:
-    """Return a machine class under its name in `MACHINE_CLASSES`.
-
-    Parameters
-    ----------
-    name : str or None
-        In any case, with its two words in either order. The standard's groups 1 and 2 may stand
-        for large and medium.
-
-    Returns
-    -------
-    str or None
-
-    Examples
-    --------
-    >>> from sklearn_bearing.diagnosis import check_machine_class
-    >>> check_machine_class("Group 1, flexible")
-    'large-flexible'
-    """
-    if name is None:
-        return None
-    spelt = str(name).lower().replace("group", "").replace("1", " large ").replace("2", " medium ")
-    for known in MACHINE_CLASSES:
-        if sorted(re.findall("[a-z0-9]+", spelt)) == sorted(known.split("-")):
-            return known
-    raise ValueError(
-        f"Unknown machine class {name!r}: give {', '.join(MACHINE_CLASSES)}. "
-        "Medium is 15 to 300 kW, and the second word is the support."
     )
 
 
