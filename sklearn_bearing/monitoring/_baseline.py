@@ -13,44 +13,27 @@ from sklearn_bearing.monitoring._condition import Condition
 from sklearn_bearing.monitoring._levels import (
     BANDS,
     BROAD,
-    KURTOSIS,
     LINE_NAMES,
     LINES,
-    LOW,
     N_BANDS,
-    N_LEVELS,
     OVERALL,
     TOP_SHARE,
-    VELOCITY,
+)
+from sklearn_bearing.monitoring._limits import (
+    ALARMS,
+    hiss_bands,
+    limits_elsewhere,
+    own_limits,
+    youth,
 )
 from sklearn_bearing.novelty import SpectrumNovelty
 
-ALARMS = ("watch", "plan", "act")
-# The cage's lines lie where the envelope is noisiest, and the shaft's are no bearing's.
-CAGE_LINES = LINES.start + LINE_NAMES.index("cage")
-FAULT_LINES = slice(LINES.start, CAGE_LINES)
-# The alarm that a rise gives, if it passes both so many dB and so many of the baseline's
-# standard deviations.
-RULES = (
-    ("watch", BANDS, 2, 6),
-    ("watch", KURTOSIS, 2, 6),
-    ("watch", FAULT_LINES, 2.5, 4),
-    ("watch", CAGE_LINES, 5, 4),
-    ("watch", OVERALL, 3, 3),
-    ("watch", VELOCITY, 6, 4),
-    ("plan", FAULT_LINES, 14, 8),
-    ("plan", OVERALL, 4, 3),
-    ("plan", VELOCITY, 10, 5),
-    ("act", BROAD, 6, 2.5),
-    ("act", LOW, 10, 3),
-    ("act", OVERALL, 20, 3),
-    ("act", VELOCITY, 20, 6),
-)
 # So many recordings make a baseline that can vouch for a later one.
 FEWEST_RECORDINGS = 5
 MOST_RECORDINGS = 500
 STANDSTILL_DB = 12.0
-SHORT_SECONDS = 0.5
+# How far above its median the 90th percentile of a normal distribution lies.
+DEVIATIONS_TO_90 = 1.28
 # A part is named when its lines have risen by so much, and by so much more than any other part's.
 # A damaged race brings the shaft's lines with it, so those may be a little ahead.
 NAMING_DB, LEAD_DB, SHAFT_LEAD_DB = 6.0, 3.0, 4.0
@@ -79,6 +62,8 @@ class Finding:
         machine sound. Otherwise only a gross rise shows.
     is_standstill : bool
         Whether the level is too far under the baseline for the machine to be running.
+    hiss_db : float
+        The greatest rise of a band above 8 kHz, which raises no alarm by itself.
 
     Examples
     --------
@@ -95,6 +80,7 @@ class Finding:
     fault: str | None = None
     is_firm: bool = False
     is_standstill: bool = False
+    hiss_db: float = 0.0
 
     @property
     def status(self) -> str:
@@ -115,6 +101,8 @@ class Baseline:
         Where it applies.
     detector : SpectrumNovelty
         Fitted on the levels of the healthy recordings.
+    spread : ndarray of shape (n_levels,)
+        The standard deviation of each level, in dB.
 
     Examples
     --------
@@ -128,13 +116,19 @@ class Baseline:
 
     condition: Condition
     detector: SpectrumNovelty
+    spread: Array
 
     @classmethod
     def learn(cls, condition: Condition, levels: Sequence[Array]) -> Self:
         """Fit a baseline for `condition` on the `levels` of each healthy recording."""
         thinned = np.array(levels[:: 1 + (len(levels) - 1) // MOST_RECORDINGS])
         detector = SpectrumNovelty(n_bands=N_BANDS, between=(0, TOP_SHARE))
-        return cls(condition, detector.fit_profiles(thinned[:, np.newaxis]))
+        detector.fit_profiles(thinned[:, np.newaxis])
+        spread = detector.spread_[0].copy()
+        # Lines are cut off at the noise, so only their upper tail shows how much they scatter.
+        middle, high = np.quantile(thinned[:, LINES], [0.5, 0.9], axis=0)
+        spread[LINES] = np.maximum(spread[LINES], (high - middle) / DEVIATIONS_TO_90)
+        return cls(condition, detector, spread)
 
     @property
     def n_recordings(self) -> int:
@@ -144,11 +138,11 @@ class Baseline:
     @cached_property
     def limits(self) -> Array:
         """The rise in dB of each level that gives each alarm, of shape (3, n_levels)."""
-        limits = _limits(self.n_recordings, self.detector.spread_[0])
-        # A short recording holds few cycles of the slow motion that makes up most of a velocity.
-        if (self.condition.duration or 0) < SHORT_SECONDS:
-            limits[:, VELOCITY] *= 2
-        return limits
+        return own_limits(self.condition, self.n_recordings, self.spread)
+
+    @cached_property
+    def _hiss_bands(self) -> Array:
+        return hiss_bands(self.condition)
 
     def compare(self, condition: Condition, levels: Array, sensitivity: float = 1.0) -> Finding:
         """Compare a recording's `levels`, taken in `condition`, at the monitor's `sensitivity`."""
@@ -160,7 +154,7 @@ class Baseline:
             limits = self.limits / sensitivity
             still_db = STANDSTILL_DB * youth(self.n_recordings) ** 0.5
         else:
-            limits = _LIMITS_ELSEWHERE / sensitivity + self.condition.allowance_db(condition)
+            limits = limits_elsewhere(self.condition.allowance_db(condition), sensitivity)
             still_db = 2 * STANDSTILL_DB + condition.allowance_db(self.condition)
         # A resonance that moves lifts one band as it lowers another, whereas damage only adds.
         growth = rises.copy()
@@ -179,6 +173,7 @@ class Baseline:
             fault=_leading_part(rises[LINES].tolist()) if is_own else None,
             is_firm=is_own and self.n_recordings >= FEWEST_RECORDINGS,
             is_standstill=bool(-rises[OVERALL] > still_db),
+            hiss_db=float(rises[self._hiss_bands].max(initial=0)) if is_own else 0.0,
         )
 
 
@@ -198,27 +193,8 @@ def compare_with_nearest(
     return nearest.compare(condition, levels, sensitivity)
 
 
-def youth(n_recordings: int) -> float:
-    """Return how much wider the limits of a young baseline are: it may be of a cold machine."""
-    return 1 + 6 / (n_recordings + 1)
-
-
-def _limits(n_recordings: int, spread: Array) -> Array:
-    limits = np.full((len(ALARMS), N_LEVELS), np.inf)
-    for alarm, columns, db, deviations in RULES:
-        least = db * youth(n_recordings)
-        limits[ALARMS.index(alarm), columns] = np.maximum(least, deviations * spread[columns])
-    return limits
-
-
 def _leading_part(rises: list[float]) -> str | None:
     *parts, shaft = rises
     second, first = sorted(parts)[-2:]
     is_clear = first > max(NAMING_DB, second + LEAD_DB, shaft - SHAFT_LEAD_DB)
     return LINE_NAMES[parts.index(first)] if is_clear else None
-
-
-# In another condition the spectrum has another shape, so only its broad levels can be compared.
-_LIMITS_ELSEWHERE = np.where(
-    np.isin(np.arange(N_LEVELS), [OVERALL, LOW, BROAD]), _limits(1, np.zeros(N_LEVELS)), np.inf
-)

@@ -97,7 +97,8 @@ class HealthMonitor(OutlierMixin, BaseEstimator):
         y : None
             Ignored.
         rpm, load : scalar or array-like of shape (n_recordings,), optional
-            The speed and the load of each row of an array `X`.
+            The speed and the load of each recording. What is given here must be given when
+            scoring too.
 
         Returns
         -------
@@ -170,6 +171,7 @@ class HealthMonitor(OutlierMixin, BaseEstimator):
         """Yield each recording's status and score, which are those of its worst channel."""
         check_is_fitted(self)
         for channels in self._measure(X, rpm, load, reset=False):
+            self._check_known(channels)
             findings = [
                 compare_with_nearest(self.baselines_, condition, levels, self.sensitivity)
                 for condition, levels, flaw in channels
@@ -182,14 +184,21 @@ class HealthMonitor(OutlierMixin, BaseEstimator):
             else:
                 yield ("standstill" if findings else str(channels[0][2])), SET_ASIDE_SCORE
 
+    def _check_known(self, channels: list[Channel]) -> None:
+        """Refuse a recording that no baseline can judge, which would otherwise pass as sound."""
+        fitted = [_describe(baseline.condition) for baseline in self.baselines_]
+        given = [_describe(condition) for condition, _, flaw in channels if flaw not in SET_ASIDE]
+        if given and set(given).isdisjoint(fitted):
+            raise ValueError(f"X has {given[0]}, but the monitor was fitted on {fitted[0]}.")
+
     def _measure(
         self, X: Recordings, rpm: ArrayLike | None, load: ArrayLike | None, *, reset: bool
     ) -> Iterator[list[Channel]]:
         bearing = None if self.bearing is None else as_bearing(self.bearing)
         if isinstance(X, list | tuple) and X and isinstance(X[0], Recording):
-            for recording in X:
-                channels = take_snapshot(recording, bearing=bearing).channels
-                yield [(each.condition, each.levels, each.flaw) for each in channels]
+            speeds, loads = _one_each(rpm, "rpm", len(X)), _one_each(load, "load", len(X))
+            for recording, speed, own_load in zip(X, speeds, loads, strict=True):
+                yield _measure_recording(recording, bearing, rpm=speed, load=own_load)
             return
         windows = with_channel_axis(check_windows(self, cast(ArrayLike, X), reset=reset))
         n_recordings, _, n_times = windows.shape
@@ -205,6 +214,22 @@ class HealthMonitor(OutlierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.three_d_array = True
         return tags
+
+
+def _measure_recording(
+    recording: Recording, bearing: Bearing | None, **given: Any
+) -> list[Channel]:
+    meta = recording.meta | {name: value for name, value in given.items() if value is not None}
+    snapshot = take_snapshot(replace(recording, meta=meta), bearing=bearing)
+    return [(each.condition, each.levels, each.flaw) for each in snapshot.channels]
+
+
+def _describe(condition: Condition) -> str:
+    """Say what two recordings must share for one to be scored against the other."""
+    name = f"channel {condition.channel!r}" if condition.channel else "a one-channel Recording"
+    speed = "no rpm" if condition.rpm is None else "an rpm"
+    load = "no load" if condition.load is None else "a load"
+    return f"{name} in {condition.units or 'unknown units'}, with {speed} and {load}"
 
 
 def _measure_window(

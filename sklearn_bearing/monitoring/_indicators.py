@@ -1,7 +1,7 @@
 """What is kept of a recording, so that its samples can be deleted."""
 
 import contextlib
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from datetime import datetime
 from typing import Any, Self
 
@@ -12,7 +12,14 @@ from sklearn_bearing.diagnosis import Severity, assess_severity, diagnose
 from sklearn_bearing.geometry import Bearing, as_bearing
 from sklearn_bearing.io import Recording, sensor_faults, unit_quantity
 from sklearn_bearing.monitoring._condition import Condition, as_load
-from sklearn_bearing.monitoring._levels import N_FINE, SPECTRUM, band_centres, measure_levels
+from sklearn_bearing.monitoring._levels import (
+    KURTOSIS,
+    N_FINE,
+    SPECTRUM,
+    VELOCITY,
+    band_centres,
+    measure_levels,
+)
 from sklearn_bearing.spectral import track_shaft
 
 COMMON_UNITS = {"acceleration": "g", "velocity": "mm/s", "voltage": "V"}
@@ -47,6 +54,16 @@ class Indicators:
     def spectrum(self) -> tuple[Array, Array]:
         """The middle in Hz and the level in dB of each of the 56 finer bands."""
         return band_centres(self.condition.fs or 1, N_FINE), self.levels[SPECTRUM]
+
+    @property
+    def steady_severity(self) -> Severity:
+        """The `severity`, with single knocks left out of its velocity and kurtosis."""
+        has_velocity = self.severity.velocity_mm_s is not None
+        return replace(
+            self.severity,
+            velocity_mm_s=float(10 ** (self.levels[VELOCITY] / 20)) if has_velocity else None,
+            kurtosis=float(10 ** (self.levels[KURTOSIS] / 10)),
+        )
 
     def to_list(self) -> list[Any]:
         """Return the fields in the types that JSON holds."""
@@ -102,8 +119,8 @@ def take_snapshot(
         As for :func:`~sklearn_bearing.diagnosis.assess_severity`.
     with_verdict : bool, default=False
         Also run :func:`~sklearn_bearing.diagnosis.diagnose`, where the recording allows. Do so
-        for a point's first three recordings, or a bearing that is already damaged becomes the
-        baseline unnoticed.
+        for a point's first three usable recordings, or a bearing that is already damaged may
+        become the baseline unnoticed.
 
     Returns
     -------

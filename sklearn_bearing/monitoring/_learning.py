@@ -8,10 +8,10 @@ from sklearn_bearing.monitoring._baseline import (
     Baseline,
     Finding,
     compare_with_nearest,
-    youth,
 )
 from sklearn_bearing.monitoring._condition import Condition
 from sklearn_bearing.monitoring._indicators import Indicators
+from sklearn_bearing.monitoring._limits import youth
 
 # A baseline is fitted anew when it has so many recordings. After the last it is closed.
 SIZES = (1, 2, 3, 4, 5, 8, 12, 18, 27, 40, 60, 100)

@@ -1,71 +1,28 @@
 """One bearing's status, recording by recording, from its fitting to its repair."""
 
-from collections import Counter
 from dataclasses import replace
 from datetime import datetime
 
 from sklearn_bearing.diagnosis import MACHINE_CLASSES, STATUSES
-from sklearn_bearing.diagnosis._severity import PARTS, ZONE_STATUS, most_urgent
-from sklearn_bearing.monitoring._baseline import ALARMS, Finding
+from sklearn_bearing.diagnosis._severity import ZONE_STATUS, most_urgent
+from sklearn_bearing.diagnosis._zones import find_zone
+from sklearn_bearing.monitoring._baseline import Finding
 from sklearn_bearing.monitoring._indicators import Indicators, Snapshot
 from sklearn_bearing.monitoring._latch import Latch
 from sklearn_bearing.monitoring._learning import GrowingBaselines
 from sklearn_bearing.monitoring._levels import VELOCITY
+from sklearn_bearing.monitoring._limits import ALARMS
+from sklearn_bearing.monitoring._start import Start
 from sklearn_bearing.monitoring._trend import Step
 
 Period = tuple[datetime, datetime]
 Compared = list[tuple[Indicators, Finding]]
 
-# So many of a bearing's first recordings are diagnosed: no baseline can show old damage.
-N_VERDICTS = 3
 HIGHEST_LIMIT_MM_S = max(limits[-1] for limits in MACHINE_CLASSES.values())
 # A recording is quiet under this share of each limit on a rise, and of the limit on velocity.
 QUIET_SHARE, QUIET_VELOCITY = 0.6, 0.9
-
-
-class Start:
-    """What single recordings say of a bearing that has no past."""
-
-    def __init__(self) -> None:
-        self.levels = Latch(is_eager=True)
-        self.is_over = False
-        self.verdicts: list[str] = []
-
-    @property
-    def verdict(self) -> str | None:
-        """The damage that at least half of the first verdicts show."""
-        shown = Counter(fault for fault in self.verdicts if fault != "undetected")
-        if not shown or shown.total() < len(self.verdicts) / 2:
-            return None
-        return next((part for part in PARTS if shown[part] >= len(self.verdicts) / 2), "unclear")
-
-    @property
-    def status(self) -> str:
-        """The levels count until there is a baseline; damage that it has learnt counts for good."""
-        verdict = self.verdict
-        if verdict in PARTS:
-            return most_urgent("plan", self.levels.status)
-        return most_urgent(
-            "watch" if verdict else "ok", "ok" if self.is_over else self.levels.status
-        )
-
-    def called_for(self, channel: Indicators) -> str:
-        """Grade a channel's levels, while no baseline does."""
-        if self.is_over:
-            return "ok"
-        severity = channel.severity
-        return severity.status if severity.fault in PARTS else severity.level_status
-
-    def take(self, channels: list[Indicators], *, has_baseline: bool) -> None:
-        """Weigh the running channels of the next recording."""
-        self.is_over |= has_baseline
-        if self.is_over:
-            return
-        called_for = most_urgent(*map(self.called_for, channels))
-        self.levels.update(called_for, is_quiet=called_for == "ok")
-        faults = [channel.severity.fault for channel in channels if channel.severity.fault]
-        if faults and len(self.verdicts) < N_VERDICTS:
-            self.verdicts.append(max(faults, key=lambda f: (f in PARTS, f == "unclear")))
+# So great a step, before there is a baseline, is a machine that has been switched on.
+START_UP_DB = 30.0
 
 
 class Life:
@@ -84,15 +41,20 @@ class Life:
         running, flaw = self._compare(snapshot, is_vouched)
         if not running:
             return Step(snapshot.name, snapshot.time, self.status, flaw)
+        if not is_vouched and self._has_started_up(running):
+            self.baselines.learners.clear()
+            self.start = Start()
+            return self.take(snapshot)
 
         channel, finding = max(running, key=lambda pair: self._urgency(*pair))
         is_quiet = all(self._is_quiet(*pair) for pair in running)
         condition = self.baselines.find(channel.condition)
         self.alarm.update(_called_for(channel, finding), is_quiet, condition)
         has_baseline = any(each.is_firm for _, each in running)
+        is_first = self.start.wants_verdict
         self.start.take([each for each, _ in running], has_baseline=has_baseline)
         if is_vouched:
-            self.start.verdicts.clear()
+            self.start.acquit()
         no_alarm = "ok" if has_baseline else "learning"
         self.status = most_urgent(no_alarm, self.alarm.status, self.start.status)
 
@@ -105,6 +67,7 @@ class Life:
             flaw,
             called_for,
             is_baseline,
+            is_first,
             channel,
             finding,
         )
@@ -133,6 +96,11 @@ class Life:
                 )
         worst = next((flaw for flaw in ("dead", "standstill", "clipped") if flaw in flaws), None)
         return running, worst
+
+    def _has_started_up(self, running: Compared) -> bool:
+        """Tell whether all that has been learnt so far was the noise of a standing machine."""
+        is_new = self.status == "learning" and not self.start.is_over
+        return is_new and all(finding.rise_db > START_UP_DB for _, finding in running)
 
     def _urgency(self, channel: Indicators, finding: Finding) -> tuple[int, float, float]:
         called_for = most_urgent(_called_for(channel, finding), self.start.called_for(channel))
@@ -169,5 +137,5 @@ def _velocity_status(channel: Indicators, share_of_limit: float = 1.0) -> str:
         return "ok"
     velocity = 10 ** (channel.levels[VELOCITY] / 20) / share_of_limit
     if severity.stated_class:
-        return ZONE_STATUS[str(replace(severity, velocity_mm_s=velocity).zone)]
+        return ZONE_STATUS[find_zone(velocity, severity.stated_class)]
     return "act" if velocity > HIGHEST_LIMIT_MM_S else "ok"

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from sklearn_bearing.diagnosis import STATUSES
-from sklearn_bearing.monitoring._baseline import ALARMS
 from sklearn_bearing.monitoring._levels import LINE_NAMES, LINES
+from sklearn_bearing.monitoring._limits import ALARMS
 from sklearn_bearing.monitoring._trend import Trend
 
 

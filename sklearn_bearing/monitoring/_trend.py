@@ -12,10 +12,11 @@ import numpy as np
 
 from sklearn_bearing.diagnosis import STATUSES
 from sklearn_bearing.diagnosis._severity import PARTS
-from sklearn_bearing.monitoring._baseline import ALARMS, Finding
+from sklearn_bearing.monitoring._baseline import Finding
 from sklearn_bearing.monitoring._growth import Growth, estimate_growth
 from sklearn_bearing.monitoring._indicators import Indicators
 from sklearn_bearing.monitoring._latch import TO_RISE
+from sklearn_bearing.monitoring._limits import ALARMS
 from sklearn_bearing.monitoring._wording import advise, explain
 
 N_LATEST = 5
@@ -39,6 +40,8 @@ class Step:
         The alarm that this recording alone would give, or ``"ok"``.
     is_baseline : bool
         Whether it joined a baseline.
+    is_first : bool
+        Whether it is one of a bearing's first three usable recordings, whose verdicts count.
     channel : Indicators or None
         The worst channel. None if the recording was set aside.
     finding : Finding
@@ -51,6 +54,7 @@ class Step:
     flaw: str | None = None
     called_for: str = "ok"
     is_baseline: bool = False
+    is_first: bool = False
     channel: Indicators | None = field(default=None, repr=False)
     finding: Finding = field(default_factory=Finding, repr=False)
 
@@ -92,8 +96,7 @@ class Trend:
     @property
     def since(self) -> datetime | None:
         """When the point reached that status."""
-        life = self.steps[self.n_earlier :]
-        return list(takewhile(lambda step: step.status == self.status, life[::-1]))[-1].time
+        return _final_run(self.steps[self.n_earlier :], [self.status])[0].time
 
     @cached_property
     def judged(self) -> Sequence[Step]:
@@ -103,7 +106,7 @@ class Trend:
     @cached_property
     def episode(self) -> Sequence[Step]:
         """Those of the alarm that stands, from the recordings that raised it; else none."""
-        n_alarms = len(list(takewhile(lambda step: step.status in ALARMS, self.judged[::-1])))
+        n_alarms = len(_final_run(self.judged, ALARMS))
         return self.judged[-(n_alarms + TO_RISE - 1) :] if n_alarms else []
 
     @property
@@ -151,6 +154,11 @@ class Trend:
             [step.finding.headroom_db for step in steps],
         )
         return Growth(growth.db_per_day) if growth and self.status == "act" else growth
+
+
+def _final_run(steps: Sequence[Step], statuses: Sequence[str]) -> list[Step]:
+    """Return the steps at the end that all have one of some statuses."""
+    return list(takewhile(lambda step: step.status in statuses, reversed(steps)))[::-1]
 
 
 def iso_time(time: datetime | None) -> str | None:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from sklearn_bearing.diagnosis._severity import ACTIONS, PARTS
 from sklearn_bearing.monitoring import _levels
-from sklearn_bearing.monitoring._baseline import ALARMS, FEWEST_RECORDINGS
+from sklearn_bearing.monitoring._baseline import FEWEST_RECORDINGS
+from sklearn_bearing.monitoring._limits import ALARMS, HISS_HZ
 
 if TYPE_CHECKING:
     from sklearn_bearing.monitoring._trend import Step, Trend
@@ -17,7 +18,9 @@ CAUSES = {
     _levels.LOW: "The level under 5 kHz",
     _levels.BROAD: "Most of the spectrum",
     _levels.VELOCITY: "Velocity",
-} | {_levels.LINES.start + place: "A fault frequency" for place in range(len(_levels.LINE_NAMES))}
+    **dict.fromkeys(range(_levels.LINES.start, _levels.LINES.stop), "A fault frequency"),
+}
+LOUD_HISS_DB = 10.0
 SENSOR_FLAWS = ("dead", "clipped")
 FLAWS = {
     "dead": "a dead sensor",
@@ -36,6 +39,8 @@ def advise(trend: "Trend") -> str:
     steps = [ACTIONS[trend.status]] if trend.status in ALARMS else []
     if trend.pending:
         steps.append("Measure again soon.")
+    elif _hisses(trend):
+        steps.append("Check the lubrication and the sensor's mounting.")
     if trend.steps[-1].flaw in SENSOR_FLAWS:
         steps.append("Check the sensor, its cable and its gain.")
     return " ".join(steps) or ACTIONS[trend.status]
@@ -50,11 +55,26 @@ def _explain_status(trend: "Trend") -> Iterator[str]:
         yield f"It has no baseline yet, which takes {FEWEST_RECORDINGS} recordings in a condition."
         yield _explain_levels(trend.judged[-1])
     elif not trend.pending:
-        first = trend.judged[0].channel
-        is_checked = first and first.severity.fault
-        yield "It matches its baseline" + ("." if is_checked else ", which could not be diagnosed.")
+        yield from _explain_ok(trend)
     if trend.pending:
         yield f'The last usable recording alone calls for "{trend.pending}".'
+
+
+def _explain_ok(trend: "Trend") -> Iterator[str]:
+    last = trend.judged[-1]
+    if _hisses(trend):
+        hiss = f"{last.finding.hiss_db:.0f} dB more hiss above {HISS_HZ / 1000:.0f} kHz"
+        yield f"It matches its baseline, but for {hiss}."
+    else:
+        yield "It matches its baseline."
+    if not any(step.channel and step.channel.severity.fault for step in trend.judged):
+        yield "The baseline could not be diagnosed."
+    if last.channel and last.channel.severity.level_status != "ok":
+        yield _explain_levels(last)
+
+
+def _hisses(trend: "Trend") -> bool:
+    return trend.status == "ok" and trend.judged[-1].finding.hiss_db > LOUD_HISS_DB
 
 
 def _explain_alarm(trend: "Trend") -> Iterator[str]:
@@ -66,7 +86,8 @@ def _explain_alarm(trend: "Trend") -> Iterator[str]:
         yield _explain_levels(witness)
     if trend.first_verdict:
         part = PARTS.get(trend.first_verdict)
-        yield f"Its first recordings show {f'a damaged {part}' if part else 'repeated impacts'}."
+        damage = f"a damaged {part}" if part else "signs of damage, such as impacts"
+        yield f"Its first recordings show {damage}."
     elif trend.fault:
         yield f"The lines of the {PARTS[trend.fault]} have risen."
 
@@ -86,8 +107,11 @@ def _explain_rise(step: "Step", *, is_last: bool) -> str:
 def _explain_flaws(trend: "Trend") -> Iterator[str]:
     life = trend.steps[trend.n_earlier :]
     for flaw, count in Counter(step.flaw for step in life if step.flaw).items():
+        is_current = life[-1].flaw == flaw
         if count == 1:
-            which = "The last recording shows" if life[-1].flaw == flaw else "One recording shows"
+            which = "The last recording shows" if is_current else "One recording shows"
+        elif is_current:
+            which = f"{count} recordings, the last among them, show"
         else:
-            which = f"{count} recordings{', up to the last,' * (life[-1].flaw == flaw)} show"
+            which = f"{count} recordings show"
         yield f"{which} {FLAWS[flaw]}."

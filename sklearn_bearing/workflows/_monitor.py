@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from joblib import Parallel, delayed
 
@@ -15,7 +15,7 @@ from sklearn_bearing.datasets import read_bearings
 from sklearn_bearing.diagnosis import check_machine_class, diagnose
 from sklearn_bearing.geometry import Bearing, as_bearing
 from sklearn_bearing.monitoring import find_sources, follow_point
-from sklearn_bearing.monitoring._life import N_VERDICTS
+from sklearn_bearing.monitoring._trend import iso_time
 from sklearn_bearing.workflows._batch import FILE_ERRORS
 from sklearn_bearing.workflows._monitor_entries import Entry, list_entries, measure_entry
 from sklearn_bearing.workflows._monitor_example import write_example_plant
@@ -32,6 +32,14 @@ from sklearn_bearing.workflows._monitor_results import Plant, PointHealth
 Progress = Callable[[Sequence[Any]], Iterable[Any]]
 FILES_PER_COMMIT = 50
 SAMPLES_SHOWN = 1 << 17
+
+
+class Followed(NamedTuple):
+    """A point's state, the sources that it wants diagnosed, and why any were left out."""
+
+    health: PointHealth
+    undiagnosed: set[str]
+    errors: list[str]
 
 
 def monitor(
@@ -125,12 +133,19 @@ def monitor(
         if not store.points():
             raise ValueError(errors[0] if errors else f"{data or history} holds no recording.")
         marks.apply(store)
-        firsts = [entries[source] for source in _lacking_verdicts(store) if source in entries]
-        for batch in _measure(firsts, True, n_jobs, progress):
-            store.add_verdicts(_records_of(batch))
 
-        points = list(_follow_points(store, sensitivity, errors))
-        plant = Plant(points, errors, len(new), is_simulated)
+        points = {point: _follow(point, store, sensitivity) for point in store.points()}
+        # Only following a point shows which recordings are its first usable ones.
+        firsts = {point: each.undiagnosed & entries.keys() for point, each in points.items()}
+        sources = sorted(set().union(*firsts.values()))
+        for batch in _measure([entries[source] for source in sources], True, n_jobs, progress):
+            store.add_verdicts(_records_of(batch))
+        points |= {point: _follow(point, store, sensitivity) for point in firsts if firsts[point]}
+
+        errors += [error for followed in points.values() for error in followed.errors]
+        healths = [followed.health for followed in points.values()]
+        _mark_sources(healths)
+        plant = Plant(healths, errors, len(new), is_simulated)
         for health in plant[:n_details]:
             _add_details(health, store, entries)
     return plant
@@ -177,39 +192,32 @@ def _lacks_time(record: Record) -> str:
     )
 
 
-def _lacking_verdicts(store: History) -> list[str]:
-    """List the sources among each bearing's first recordings that have not been diagnosed."""
-    marks = store.marks()
-    return list(
-        {
-            record.source: None
-            for point in store.points()
-            for since in ["", *(time.isoformat() for time in marks_of(point, marks)["restarts"])]
-            for record in store.first_records(point, since, N_VERDICTS)
-            if not record.has_verdict
-        }
-    )
+def _follow(point: Point, store: History, sensitivity: float) -> Followed:
+    records, errors = store.records(point), []
+    # Recordings without a time are taken as listed, unless others have one.
+    if records[-1].time:
+        errors = [_lacks_time(record) for record in records if not record.time]
+        records = [record for record in records if record.time]
+    marks = marks_of(point, store.marks())
+    trend = follow_point(to_snapshots(records), **marks, sensitivity=sensitivity)
+    firsts = {(iso_time(step.time), step.name) for step in trend.steps if step.is_first}
+    undiagnosed = {
+        record.source
+        for record in records
+        if (record.time, record.file) in firsts and not record.has_verdict
+    }
+    health = PointHealth(point.machine or None, point.point, trend, records[-1].bearing)
+    return Followed(health, undiagnosed, errors)
 
 
-def _follow_points(store: History, sensitivity: float, errors: list[str]) -> Iterator[PointHealth]:
-    marks = store.marks()
-    for machine, points in groupby(store.points(), lambda point: point.machine):
-        healths = {}
-        for point in points:
-            records = store.records(point)
-            # Recordings without a time are taken as listed, unless others have one.
-            if records[-1].time:
-                errors += [_lacks_time(record) for record in records if not record.time]
-                records = [record for record in records if record.time]
-            snapshots = to_snapshots(records)
-            trend = follow_point(snapshots, **marks_of(point, marks), sensitivity=sensitivity)
-            healths[point.point] = PointHealth(
-                machine or None, point.point, trend, records[-1].bearing
-            )
-        trends = {name: health.trend for name, health in healths.items()}
-        for name, source in find_sources(trends).items() if machine else ():
-            healths[name].source = source
-        yield from healths.values()
+def _mark_sources(healths: list[PointHealth]) -> None:
+    """Trace the alarms of each machine, whose points stand together in the list."""
+    for machine, own in groupby(healths, lambda health: health.machine):
+        if machine:
+            by_name = {health.point: health for health in own}
+            trends = {name: health.trend for name, health in by_name.items()}
+            for name, source in find_sources(trends).items():
+                by_name[name].source = source
 
 
 def _add_details(health: PointHealth, store: History, entries: dict[str, Entry]) -> None:

@@ -96,8 +96,8 @@ def list_entries(
             with contextlib.suppress(ValueError):
                 row.meta["bearing"] = as_bearing(row.meta["bearing"], own)
         file = str(row.path).removeprefix(prefix)
-        name, named_time = ("", None) if row.time else _split_name(row.path.name)
-        point = Point(row.meta.get("machine", ""), row.meta.get("point") or _unnamed(row, name))
+        names, named_time = ([], None) if row.time else _split_path(Path(file))
+        point = Point(row.meta.get("machine", ""), row.meta.get("point") or _unnamed(row, names))
         entries.append(Entry(point, file, row, row.time or named_time))
     return entries
 
@@ -131,10 +131,10 @@ def _record(entry: Entry, point: Point, recording: Recording, with_verdict: bool
     )
 
 
-def _unnamed(row: ManifestRow, name: str) -> str:
+def _unnamed(row: ManifestRow, names: list[str]) -> str:
     """Name the point of a row that names none. Rows with a time are taken for one point."""
     channel = f"channel {row.options['channel']}" if "channel" in row.options else ""
-    return " ".join(filter(None, [name, channel])) or "point"
+    return " ".join(filter(None, ["/".join(names), channel])) or "point"
 
 
 def _list_folder(folder: Path, settings: dict[str, Any], reading: dict[str, Any]) -> list[Entry]:
@@ -161,11 +161,17 @@ def _folder_entry(
     """Name the point by what is left of the path without its times, and the machine by folders."""
     # A name in a foreign encoding must still be text that the history can hold.
     shown = Path(str(file).encode(errors="replace").decode())
-    parts = [*map(split_time, shown.parent.parts), _split_name(shown.name)]
-    *machine, point = [name for name, _ in parts if name] or [folder.resolve().name]
-    time = next((time for _, time in parts[::-1] if time), None)
+    names, time = _split_path(shown)
+    *machine, point = names or [folder.resolve().name]
     row = ManifestRow(folder / file, {"recording": str(file), **settings}, reading, time, 0)
     return Entry(Point("/".join(machine), point), shown.as_posix(), row, time, splits_channels=True)
+
+
+def _split_path(file: Path) -> tuple[list[str], datetime | None]:
+    """Return the names of a file's folders and its own, without their times, and the last time."""
+    parts = [*map(split_time, file.relative_to(file.anchor).parent.parts), _split_name(file.name)]
+    times = [time for _, time in parts if time]
+    return [name for name, _ in parts if name], times[-1] if times else None
 
 
 def _split_name(name: str) -> tuple[str, datetime | None]:

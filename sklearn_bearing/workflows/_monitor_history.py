@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import datetime
-from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -99,14 +98,6 @@ class History:
         """List a point's rows in time order. Those with no time come first, as they were listed."""
         query = "SELECT * FROM recordings WHERE machine = ? AND point = ? ORDER BY time, rowid"
         return [Record(*row) for row in self._connection.execute(query, point)]
-
-    def first_records(self, point: Point, since: str, n_files: int) -> list[Record]:
-        """List the rows of a point's first files from a time on."""
-        query = """SELECT * FROM recordings WHERE machine = ? AND point = ?
-            AND coalesce(time, '') >= ? ORDER BY time, rowid"""
-        with closing(self._connection.execute(query, (*point, since))) as rows:
-            files = groupby((Record(*row) for row in rows), lambda row: (row.time, row.file))
-            return [record for _, records in islice(files, n_files) for record in records]
 
     def add(self, records: Iterable[Record]) -> None:
         """Store rows, each in the place of any earlier reading or copy of the same recording."""

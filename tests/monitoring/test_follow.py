@@ -16,6 +16,7 @@ from sklearn_bearing.monitoring import (
     follow_point,
     take_snapshot,
 )
+from sklearn_bearing.monitoring._levels import LINES
 
 FS = 8192
 ALARMS = {"watch", "plan", "act"}
@@ -36,6 +37,27 @@ def hum(db=0.0, mm_s=0.0, units="g", machine_class=None, seed=0, **meta):
 SOUND = [hum(seed=seed) for seed in range(30)]
 LOUD = {db: hum(db) for db in (-40, 0, 3, 5, 15)}
 DEAD = take_snapshot(Recording(np.zeros(FS), FS, units="g"))
+
+
+def with_noise(db, band):
+    """Return a snapshot at 25.6 kHz whose noise is `db` louder within a band."""
+    spectrum = np.fft.rfft(np.random.default_rng(0).normal(size=8192))
+    hz = np.fft.rfftfreq(8192, 1 / 25_600)
+    spectrum[(hz > band[0]) & (hz < band[1])] *= 10 ** (db / 20)
+    return take_snapshot(Recording(np.fft.irfft(spectrum), 25_600))
+
+
+def hammering(**meta):
+    """Return a snapshot of impacts that leave the level nearly as it is."""
+    signal = np.random.default_rng(0).normal(scale=0.02, size=FS // 2)
+    signal[::100] += 0.16
+    return take_snapshot(Recording(signal, FS, meta=meta, units="g"))
+
+
+def with_verdict(snapshot, fault):
+    [channel] = snapshot.channels
+    judged = replace(channel, severity=replace(channel.severity, fault=fault))
+    return replace(snapshot, channels=(judged,))
 
 
 def follow(snapshots, **options):
@@ -102,6 +124,29 @@ def test_knocks_and_a_loose_cable_raise_no_alarm():
     knocked = take_snapshot(Recording(signal, FS, units="g"))
     assert knocked.channels[0].severity.velocity_mm_s > 11
     assert follow(SOUND + 5 * [knocked]).status == "ok"
+    assert "act" not in statuses([knocked, *SOUND])
+
+
+def test_smooth_hiss_above_8_khz_is_reported_but_raises_no_alarm():
+    sound = 30 * [with_noise(0, (0, 0))]
+    hissing = follow(sound + 3 * [with_noise(14, (9800, 11_000))])
+    assert hissing.status == "ok"
+    assert "hiss" in hissing.reason
+    assert "lubrication" in hissing.action
+    assert follow(sound + 3 * [with_noise(14, (5800, 7000))]).status == "plan"
+    assert follow(sound + 3 * [with_noise(25, (9800, 11_000))]).status == "plan"
+
+
+def test_lines_that_come_and_go_on_a_sound_bearing_raise_no_alarm():
+    def with_lines(db):
+        [channel] = SOUND[0].channels
+        levels = channel.levels.copy()
+        levels[LINES.start] += db
+        return replace(SOUND[0], channels=(replace(channel, levels=levels),))
+
+    risen = 3 * [with_lines(2.5)]
+    assert follow(10 * [SOUND[0], SOUND[0], with_lines(2)] + risen).status == "ok"
+    assert follow(30 * [SOUND[0]] + risen).status == "watch"
 
 
 @pytest.mark.parametrize("change", [{"rpm": 3000}, {"rpm": 1500, "load": "full"}])
@@ -146,6 +191,11 @@ def test_standstill_at_the_start_is_no_baseline():
     assert follow(8 * [DEAD]).status == "learning"
 
 
+def test_a_start_up_is_no_alarm_even_without_units():
+    history = statuses(3 * [hum(-40, units=None)] + 8 * [hum(units=None)])
+    assert history == 8 * ["learning"] + 3 * ["ok"]
+
+
 @pytest.mark.parametrize(
     ("mm_s", "machine_class", "first", "last"),
     [
@@ -170,6 +220,26 @@ def test_a_bearing_that_was_damaged_from_the_start_is_never_ok():
     assert set(statuses(snapshots)) == {"plan"}
     assert follow(snapshots).fault == "outer"
     assert follow(snapshots, baseline=(day(0), day(9))).status == "ok"
+
+
+def test_impacts_from_the_start_are_never_ok_though_nothing_can_diagnose_them():
+    assert set(statuses(20 * [hammering()])) == {"watch"}
+
+
+def test_impacts_are_not_learnt_as_the_baseline_of_a_new_speed():
+    assert follow(12 * [hum(rpm=1500)] + 12 * [hammering(rpm=3000)]).status == "watch"
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "expected"),
+    [
+        (["undetected", "outer", "undetected"], ["learning", "learning", "learning"]),
+        (["undetected", "outer", "outer"], ["learning", "learning", "plan"]),
+        (["outer", "undetected", "outer"], ["plan", "plan", "plan"]),
+    ],
+)
+def test_one_stray_verdict_does_not_move_the_status(verdicts, expected):
+    assert statuses([with_verdict(SOUND[0], fault) for fault in verdicts]) == expected
 
 
 def test_a_named_baseline_takes_those_dates_and_no_others():

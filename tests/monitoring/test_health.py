@@ -43,6 +43,16 @@ def test_recordings_of_any_length_and_unit_are_alike():
     assert monitor.grade([longer]) == "ok"
 
 
+def test_what_no_baseline_can_judge_is_refused():
+    recordings = [Recording(row, 8192, units="g") for row in NOISE[:, 0]]
+    monitor = HealthMonitor().fit(recordings, rpm=1500)
+    assert monitor.grade(recordings[:1], rpm=1500) == "ok"
+    with pytest.raises(ValueError, match=r"no rpm.*fitted on.*an rpm"):
+        monitor.predict(recordings)
+    with pytest.raises(ValueError, match=r"unknown units.*fitted on.* in g"):
+        monitor.predict([Recording(100 * NOISE[0, 0], 8192)], rpm=1500)
+
+
 def test_a_saved_monitor_scores_the_same(tmp_path):
     monitor = HealthMonitor(8192).fit(NOISE[:20], rpm=1500, load="full")
     before = monitor.score_samples(NOISE[20:], rpm=1500, load="full")

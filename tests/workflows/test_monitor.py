@@ -90,6 +90,25 @@ def test_one_visit_gives_a_ranked_route(tmp_path):
     ]
 
 
+def test_old_damage_is_found_after_days_of_a_dead_sensor(tmp_path):
+    damaged = make_run_to_failure(n_recordings=2, final_severity=2, random_state=0)[-1].signal
+    for day in range(1, 10):
+        np.save(tmp_path / f"pump_2025-01-0{day}", damaged * (day > 3))
+    [pump] = monitor(tmp_path, fs=12_000, rpm=1800, bearing="6205")
+    assert (pump.status, pump.fault, pump.since) == ("plan", "outer", datetime(2025, 1, 4))
+
+
+def test_files_of_one_name_in_two_folders_are_two_points(tmp_path):
+    for machine in ("fan", "pump"):
+        (tmp_path / machine).mkdir()
+        write_days(tmp_path / machine, [0], "DE")
+    rows = ["file", "fan/DE_2025-01-01.wav", "pump/DE_2025-01-01.wav"]
+    assert {each.point for each in monitor(write_manifest(tmp_path, *rows))} == {
+        "fan/DE",
+        "pump/DE",
+    }
+
+
 def test_daily_runs_on_deleted_files_match_one_run_on_all(plant, tmp_path):
     inbox, history = tmp_path / "inbox", tmp_path / "plant.db"
     inbox.mkdir()
