@@ -62,7 +62,10 @@ def _explain_status(trend: "Trend") -> Iterator[str]:
 
 def _explain_ok(trend: "Trend") -> Iterator[str]:
     last = trend.judged[-1]
-    if _hisses(trend):
+    if last is not trend.steps[-1]:
+        when = f", on {last.time:%Y-%m-%d}" if last.time else ""
+        yield f"It matched its baseline when it could last be judged{when}."
+    elif _hisses(trend):
         hiss = f"{last.finding.hiss_db:.0f} dB more hiss above {HISS_HZ / 1000:.0f} kHz"
         yield f"It matches its baseline, but for {hiss}."
     else:

@@ -99,6 +99,12 @@ class History:
         query = "SELECT * FROM recordings WHERE machine = ? AND point = ? ORDER BY time, rowid"
         return [Record(*row) for row in self._connection.execute(query, point)]
 
+    def has_recording(self, point: Point, start: datetime, end: datetime) -> bool:
+        """Tell whether a point was recorded within a period."""
+        query = "SELECT 1 FROM recordings WHERE machine = ? AND point = ? AND time BETWEEN ? AND ?"
+        rows = self._connection.execute(query, (*point, start.isoformat(), end.isoformat()))
+        return bool(rows.fetchall())
+
     def add(self, records: Iterable[Record]) -> None:
         """Store rows, each in the place of any earlier reading or copy of the same recording."""
         slots = ", ".join("?" * len(Record._fields))

@@ -22,13 +22,16 @@ class MarkChanges:
     forget: list[tuple[str, str]]
 
     def apply(self, history: History) -> None:
-        """Change the history's marks, unless one is for a name that it does not know."""
+        """Change the history's marks, unless one is for a name or dates that it does not hold."""
         points = history.points()
         known = {name for point in points for name in _names(point)}
         for who in [mark.who for mark in self.add] + [who for _, who in self.forget]:
             if who not in known:
                 example = "/".join(filter(None, points[0]))
                 raise ValueError(f"No machine or point is called {who!r}. One is {example!r}.")
+        for mark in self.add:
+            if mark.kind == "baseline":
+                _check_baseline(mark, points, history)
         history.change_marks(self.forget, self.add)
 
 
@@ -54,6 +57,13 @@ def marks_of(point: Point, marks: Iterable[Mark]) -> dict[str, Any]:
     periods = [(mark.start, mark.end) for mark in own if mark.kind == "baseline"]
     restarts = [mark.start for mark in own if mark.kind == "restart"]
     return {"baseline": periods[-1] if periods else None, "restarts": restarts}
+
+
+def _check_baseline(mark: Mark, points: list[Point], history: History) -> None:
+    named = (point for point in points if mark.who in _names(point))
+    if not any(history.has_recording(point, mark.start, mark.end) for point in named):
+        period = f"{mark.start:%Y-%m-%d} to {mark.end:%Y-%m-%d}"
+        raise ValueError(f"The baseline from {period} holds no recording.")
 
 
 def _names(point: Point) -> set[str]:

@@ -47,6 +47,7 @@ def test_a_restart_is_given_by_name_and_can_be_withdrawn(history):
     [
         (["--baseline", "2025-01-01"], "FIRST..LAST"),
         (["--baseline", "2025-02-01..2025-01-01"], "before it starts"),
+        (["--baseline", "2024-01-01..2024-01-31"], "holds no recording"),
         (["--restart", "1/2/2025"], "is no time"),
         (["--machine-class", "big"], "medium-rigid"),
         (["nowhere.csv"], "nowhere.csv"),

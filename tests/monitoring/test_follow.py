@@ -186,6 +186,10 @@ def test_what_shows_no_running_machine_is_set_aside(idle, flaw):
     assert flaw in trend.reason
 
 
+def test_ok_says_when_it_was_last_seen():
+    assert "could last be judged, on 2025-01-30" in follow([*SOUND, DEAD]).reason
+
+
 def test_standstill_at_the_start_is_no_baseline():
     assert not ALARMS & set(statuses(8 * [LOUD[-40]] + SOUND))
     assert follow(8 * [DEAD]).status == "learning"
