@@ -12,10 +12,12 @@ from scipy.ndimage import uniform_filter1d
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.geometry import Bearing
 from sklearn_bearing.spectral._envelope import squared_envelope
+from sklearn_bearing.spectral._lines import HANN_BINS, TINY
 
 MAX_LEVELS = 5
 PADDING = 2
-TINY = 1e-30
+# The bins over which a line's power is spread, with that padding.
+LINE_BINS = HANN_BINS * PADDING
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,16 @@ class FilterBank:
     def whitened(self) -> Array:
         """Tell which views are whitened: the second half."""
         return np.repeat([False, True], len(self.bands) // 2)
+
+    def trusted(self, power: Array, floor: Array) -> Array:
+        """Tell which views to read, from the levelled views' spectra and their floors.
+
+        Bare impacts need no whitening, and would leave ghost lines in it.
+        """
+        in_lines = np.sum(power, axis=1, where=power > 100 * floor) / LINE_BINS
+        # Tones that beat cannot modulate an envelope by more than this; impacts can.
+        is_bare = in_lines > 0.5
+        return np.append(np.ones_like(is_bare), ~is_bare)
 
     def power(self, signal: Array, n_bins: int) -> Array:
         """Return `n_bins` of the spectrum of each view's squared envelope."""
@@ -103,8 +115,8 @@ class FilterBank:
                 yield whitened, bands[np.linspace(0, len(bands) - 1, 2 * n - 1).astype(int)]
 
 
-def standardise(signal: Array) -> Array:
-    """Return the signal without its mean or its units, in float32."""
+def scale_to_peak(signal: Array) -> Array:
+    """Return the signal without its mean and with a peak of one, in float32."""
     centred = signal - signal.mean(dtype=np.float64)
     return (centred / (np.abs(centred).max() or 1)).astype(np.float32)
 

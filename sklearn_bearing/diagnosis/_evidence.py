@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from scipy import fft
 
 from sklearn_bearing._utils.arrays import Array
-from sklearn_bearing.diagnosis._envelopes import PADDING, FilterBank, standardise, tapered_power
+from sklearn_bearing.diagnosis._envelopes import PADDING, FilterBank, scale_to_peak, tapered_power
 from sklearn_bearing.geometry import Bearing
 from sklearn_bearing.spectral import Family, Rotation
-from sklearn_bearing.spectral._lines import HANN_BINS, Lines
+from sklearn_bearing.spectral._lines import Lines
 from sklearn_bearing.spectral._speed import SEGMENT_TURNS
 
 # The spectra reach this multiple of the fastest fault's rate: three harmonics, and room to spare.
@@ -63,11 +63,10 @@ class Evidence:
 
     @cached_property
     def _trusted(self) -> Array:
-        """Blank the whitened view of bare impacts, which need none and would leave ghost lines."""
+        """The spectra, with the views that would mislead left blank."""
         levelled = self.power[~self.bank.whitened]
-        in_lines = levelled > 100 * np.median(levelled, axis=1, keepdims=True)
-        is_bare = np.sum(levelled, axis=1, where=in_lines) / (HANN_BINS * PADDING) > 0.5
-        return np.asarray(self.power * np.append(np.ones_like(is_bare), ~is_bare)[:, None])
+        is_trusted = self.bank.trusted(levelled, np.median(levelled, axis=1, keepdims=True))
+        return np.asarray(self.power * is_trusted[:, None])
 
     def is_tonal(self, family: Family) -> bool:
         """Tell steady tones that beat, as a drive's do, from impacts.
@@ -103,7 +102,7 @@ def gather_steady(signal: Array, fs: float, rpm: float, bearing: Bearing) -> Evi
     step = fs / (size * PADDING)
     n_bins = int(REACH * max(bearing.frequencies(rpm).values()) / step)
     starts = np.linspace(0, len(signal) - size, n_segments).astype(int)
-    total = sum(bank.power(standardise(signal[i : i + size]), n_bins) for i in starts)
+    total = sum(bank.power(scale_to_peak(signal[i : i + size]), n_bins) for i in starts)
     return _gather(bank, total, step, n_segments, signal[:size])
 
 
@@ -139,7 +138,7 @@ def _envelopes_by_angle(signal: Array, bank: FilterBank, clock: Array) -> Array:
     blocks = []
     for first, last in pairwise(np.linspace(0, len(clock) - 1, n_blocks + 1).astype(int)):
         ticks, start = clock[first : last + 1], int(clock[first])
-        block = standardise(signal[start : int(ticks[-1]) + 2])
+        block = scale_to_peak(signal[start : int(ticks[-1]) + 2])
         block = np.pad(block, (0, fft.next_fast_len(len(block), real=True) - len(block)))
         levels = bank.envelopes(block, len(ticks) // ANGLE_OVERSAMPLING, ticks - start)
         blocks.append(np.concatenate(list(levels)))
@@ -151,5 +150,5 @@ def _gather(
 ) -> Evidence:
     power = np.divide(total, n_averages)
     size = fft.prev_fast_len(min(len(part), 2 * BLOCK_SAMPLES), real=True)
-    direct = tapered_power(standardise(part[:size])[np.newaxis], size)[0]
+    direct = tapered_power(scale_to_peak(part[:size])[np.newaxis], size)[0]
     return Evidence(bank, power, step, n_averages, direct, bank.fs / size / PADDING)

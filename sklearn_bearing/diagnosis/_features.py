@@ -16,7 +16,7 @@ from sklearn_bearing._utils.params import Interval, check_params
 from sklearn_bearing._utils.validation import check_windows
 from sklearn_bearing.diagnosis._depths._analysis import analyse
 from sklearn_bearing.diagnosis._depths._harmonics import measure_faults
-from sklearn_bearing.diagnosis._envelopes import PADDING, FilterBank, standardise
+from sklearn_bearing.diagnosis._envelopes import PADDING, FilterBank, scale_to_peak
 from sklearn_bearing.geometry import Bearing, as_bearing
 from sklearn_bearing.spectral._speed import mains_frequencies
 
@@ -212,5 +212,5 @@ class EnvelopeFeatures(TransformerMixin, BaseEstimator):
 def _band_peaks(signal: Array) -> Array:
     width = 1 + int(PADDING * len(signal) * BLIND_CYCLES_PER_SAMPLE / N_BLIND_BANDS)
     whole_band = FilterBank(fs=1.0, narrowest=1.0, cage_hz=0.0)
-    power = whole_band.power(standardise(signal), N_BLIND_BANDS * width)[0]
+    power = whole_band.power(scale_to_peak(signal), N_BLIND_BANDS * width)[0]
     return np.sqrt(power.reshape(N_BLIND_BANDS, width).max(axis=1))

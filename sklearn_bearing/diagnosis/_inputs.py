@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sklearn_bearing._utils.arrays import Array, all_finite, as_float
-from sklearn_bearing.diagnosis._patterns import MISTAKE
+from sklearn_bearing.diagnosis._patterns import MISTAKE, Speed
 from sklearn_bearing.spectral import Rotation, track_shaft, track_speed
-from sklearn_bearing.spectral._speed import speed_range
 
 MIN_TURNS = 10
-MAX_SAMPLES = 1 << 30
+MAX_TIMES = 1 << 30
 
 
 def check_signal(signal: ArrayLike) -> Array:
@@ -19,8 +18,8 @@ def check_signal(signal: ArrayLike) -> Array:
     samples = np.atleast_1d(np.squeeze(signal))
     if samples.ndim != 1:
         raise ValueError(f"signal must be one channel, but its shape is {samples.shape}.")
-    if not 0 < len(samples) <= MAX_SAMPLES:
-        raise ValueError(f"signal must have 1 to {MAX_SAMPLES:,} samples, not {len(samples):,}.")
+    if not 0 < len(samples) <= MAX_TIMES:
+        raise ValueError(f"signal must have 1 to {MAX_TIMES:,} samples, not {len(samples):,}.")
     if np.iscomplexobj(samples):
         raise ValueError("signal must be real, but it is complex.")
     samples = as_float(samples)
@@ -70,18 +69,17 @@ def follow_shaft(
             f"{MIN_TURNS}. {cause} shaft stands still, or the record is too short."
         )
     if tachometer is not None and rpm is not None and not is_trace:
-        _compare(rotations, speed_range(rpm), pulses_per_turn)
+        _compare(rotations, Speed.stated(rpm), pulses_per_turn)
     return rotations
 
 
-def _compare(rotations: list[Rotation], stated: tuple[float, float], pulses_per_turn: int) -> None:
+def _compare(rotations: list[Rotation], stated: Speed, pulses_per_turn: int) -> None:
     """Refuse pulses that never come near the stated speed: their count per turn must be wrong."""
     per_turn = np.concatenate([np.diff(each.times[:: each.pulses_per_turn]) for each in rotations])
-    speeds, (low, high) = 60 / per_turn, stated
-    if speeds.max() < low / MISTAKE or speeds.min() > high * MISTAKE:
-        mean = 60 / per_turn.mean()
-        ratio = mean / math.sqrt(low * high)
+    rates, mean = 1 / per_turn, 1 / per_turn.mean()
+    if rates.max() < stated.low / MISTAKE or rates.min() > stated.high * MISTAKE:
         raise ValueError(
-            f"At {pulses_per_turn} a turn, the tachometer's pulses give {mean:,.0f} rpm, which is "
-            f"{ratio:.2g} times the stated speed. Correct the pulses per turn, or give no rpm."
+            f"At {pulses_per_turn} a turn, the tachometer's pulses give {60 * mean:,.0f} rpm, "
+            f"which is {mean / stated.rate:.3g} times the stated speed. Correct the pulses per "
+            "turn, or give no rpm."
         )

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from sklearn_bearing.diagnosis._envelopes import PADDING
+from sklearn_bearing.diagnosis._envelopes import LINE_BINS
 from sklearn_bearing.diagnosis._evidence import Evidence
 from sklearn_bearing.diagnosis._patterns import SLIP
 from sklearn_bearing.diagnosis._sources import Reading
-from sklearn_bearing.spectral._lines import HANN_BINS
 from sklearn_bearing.spectral._velocity import HIGH_HZ, LOW_HZ
 
 CAUSES = {
@@ -36,7 +35,7 @@ def describe_shaft(evidence: Evidence, reading: Reading, is_velocity: bool) -> l
     exponent = 0 if is_velocity else -2.0
     frequencies = np.arange(len(evidence.direct)) * evidence.direct_step
     in_band = (frequencies >= min(LOW_HZ, 0.8 * speed.low)) & (frequencies <= HIGH_HZ)
-    total = evidence.direct[in_band] @ frequencies[in_band] ** exponent / (HANN_BINS * PADDING)
+    total = evidence.direct[in_band] @ frequencies[in_band] ** exponent / LINE_BINS
     powers = lines.sizes**2 * lines.frequencies**exponent
 
     sentences = []

@@ -42,7 +42,7 @@ class Family:
     @property
     def depth(self) -> float:
         """The mean size of the first three harmonics, none counted above the first."""
-        return float(_capped_mean(np.array(self.depths)))
+        return float(capped_mean(np.array(self.depths[:3])))
 
     @property
     def spacing(self) -> float | None:
@@ -99,7 +99,7 @@ def group_lines(lines: Lines) -> list[Family]:
     is_open = is_row & ~_in_lower_comb(lines, rates)
 
     families: list[Family] = []
-    for index in np.argsort(-_capped_mean(depths)):
+    for index in np.argsort(-capped_mean(depths[:, :3])):
         if not is_open[index]:
             continue
         rate, row = float(rates[index]), int(lines.rows[candidates[index]])
@@ -109,9 +109,9 @@ def group_lines(lines: Lines) -> list[Family]:
     return families
 
 
-def _capped_mean(depths: Array) -> Array:
-    # A harmonic above the fundamental owes the rest of its size to something else.
-    return np.asarray(np.minimum(depths[..., :3], depths[..., :1]).mean(axis=-1))
+def capped_mean(harmonics: Array) -> Array:
+    """Average over harmonics. One above the first owes the rest of its size to something else."""
+    return np.asarray(np.minimum(harmonics, harmonics[..., :1]).mean(axis=-1))
 
 
 def _refine(lines: Lines, rates: Array) -> Array:
@@ -124,14 +124,19 @@ def _refine(lines: Lines, rates: Array) -> Array:
 
 def _in_lower_comb(lines: Lines, rates: Array) -> Array:
     """Tell which rates are the n-th member of a comb, for any n, and do not stand out of it."""
-    number = np.arange(2, LONGEST_COMB + 1)
-    steps = rates[:, None] / number
+    numbers, rates = np.arange(2, LONGEST_COMB + 1), rates[:, None]
+    fundamentals = rates / numbers
+    # Both sizes are summed over a rate and its double, so that one stray line decides less.
     own = lines.size_at(rates) + lines.size_at(2 * rates)
-    just_below = lines.size_at(rates[:, None] - steps) + lines.size_at(2 * rates[:, None] - steps)
+    just_below = lines.size_at(rates - fundamentals) + lines.size_at(2 * rates - fundamentals)
+
     # The comb must be there from its start, or chance would supply a neighbour for some n.
-    start = np.median(lines.size_at(steps[..., None] * [1, 2, 3]), axis=-1)
-    level = np.minimum(just_below, 2 * np.maximum(start, (number == 2) * lines.size_at(steps)))
-    return np.asarray((level >= COMB_SHARE * own[:, None]).any(axis=1))
+    first_members = lines.size_at(fundamentals[..., None] * [1, 2, 3])
+    start = np.median(first_members, axis=-1)
+    # Under a second member there is only the first.
+    start[:, 0] = np.maximum(start[:, 0], first_members[:, 0, 0])
+    comb = np.minimum(just_below, 2 * start)
+    return np.asarray((comb >= COMB_SHARE * own).any(axis=1))
 
 
 def _find_sidebands(lines: Lines, rate: float) -> tuple[tuple[float, float], ...]:
@@ -150,7 +155,7 @@ def _belongs_to(lines: Lines, family: Family, rates: Array, depths: Array) -> Ar
     tolerance = lines.tolerance(rates)
     belongs = np.abs(rates - family.frequency) <= 2 * tolerance
     # Of two that are about as deep, either may be the other's sideband.
-    is_lesser = _capped_mean(depths) < 0.7 * family.depth
+    is_lesser = capped_mean(depths[:, :3]) < 0.7 * family.depth
     for spacing, size in family.sidebands[:2]:
         # Sidebands that reach below zero fold back, and so seem to flank a negative harmonic.
         offsets = rates[:, None] - family.frequency * np.array([-1, 1, 2])

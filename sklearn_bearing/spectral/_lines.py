@@ -65,31 +65,19 @@ class Lines:
         smeared: bool = False,
     ) -> Self:
         """Pick the lines of rows of Hann-tapered power, which have a bin every `step` from zero."""
-        floor = noise_floor(power, padding * FLOOR_BINS, n_averages=n_averages, padding=padding)
-        floor = np.maximum(floor, DYNAMIC_RANGE * power.max(axis=1, keepdims=True) + TINY)
+        floor = line_floor(power, padding * FLOOR_BINS, n_averages=n_averages, padding=padding)
         threshold = gammainccinv(n_averages, FALSE_LINE) / n_averages
-        middle = power[:, 1:-1]
-        is_peak = (middle > power[:, :-2]) & (middle >= power[:, 2:])
-        rows, bins = np.nonzero(is_peak & (middle > threshold * floor[:, 1:-1]))
-        bins += 1
+        rows, bins = np.nonzero(is_peak(power) & (power > threshold * floor))
+        places = bins + peak_offsets(power, rows, bins)
+        height, noise = power[rows, bins], floor[rows, bins]
 
-        # A parabola through the logarithms of three bins finds the top between them.
-        left, top, right = (np.log(power[rows, bins + i] + TINY, dtype=float) for i in (-1, 0, 1))
-        places = bins + (right - left) / (2 * (2 * top - left - right) + TINY)
         # A rate that wanders spreads its line, whose power is gathered again.
         reach = np.rint((SMEAR_WIDTH if smeared else LINE_WIDTH) * bins).astype(int)
-        areas = np.cumsum(power - floor, axis=1, dtype=float)
-        last = np.minimum(bins + reach, power.shape[1] - 1)
-        gathered = (areas[rows, last] - areas[rows, bins - reach - 1]) / (HANN_BINS * padding)
-        height, noise = power[rows, bins], floor[rows, bins]
+        gathered = _sum_around(power - floor, rows, bins, reach) / (HANN_BINS * padding)
         # Without the allowance for noise, the noisiest spectrum would win by luck.
         sizes = np.sqrt(np.maximum(height, gathered)) - np.sqrt(noise / n_averages)
 
-        # Spectra that show the same line: the largest stands for them all.
-        largest = np.zeros(power.shape[1] + 1)
-        for shift in (-1, 0, 1):
-            np.maximum.at(largest, bins + shift, sizes)
-        kept = np.flatnonzero(sizes == largest[bins])
+        kept = _largest_of_neighbours(bins, sizes)
         kept = kept[np.argsort(places[kept])]
         prominences = height[kept] / noise[kept]
         return cls(
@@ -113,12 +101,45 @@ class Lines:
         if not len(self.frequencies):
             return np.full(wanted.shape, -1)
         above = np.minimum(np.searchsorted(self.frequencies, wanted), len(self.frequencies) - 1)
-        pair = np.stack([np.maximum(above - 1, 0), above])
-        sizes = self.sizes[pair] * (
-            np.abs(self.frequencies[pair] - wanted) <= self.tolerance(wanted)
-        )
-        return np.where(sizes.any(axis=0), np.where(sizes[0] > sizes[1], *pair), -1)
+        neighbours = np.stack([np.maximum(above - 1, 0), above])
+        is_near = np.abs(self.frequencies[neighbours] - wanted) <= self.tolerance(wanted)
+        sizes = self.sizes[neighbours] * is_near
+        larger = np.where(sizes[0] > sizes[1], *neighbours)
+        return np.where(sizes.any(axis=0), larger, -1)
 
     def size_at(self, frequencies: ArrayLike) -> Array:
         """Return the size of the line at each frequency, or zero."""
         return np.asarray(np.append(self.sizes, 0)[self.index_at(frequencies)])
+
+
+def line_floor(power: Array, width: int, *, n_averages: int = 1, padding: int = 1) -> Array:
+    """Return what lines are measured against: each row's noise, or else its dynamic range."""
+    floor = noise_floor(power, width, n_averages=n_averages, padding=padding)
+    return np.maximum(floor, DYNAMIC_RANGE * power.max(axis=1, keepdims=True) + TINY)
+
+
+def is_peak(power: Array) -> Array:
+    """Tell which bins of each row are local maxima. Those at the ends are not."""
+    peaks, middle = np.zeros(power.shape, dtype=bool), power[:, 1:-1]
+    peaks[:, 1:-1] = (middle > power[:, :-2]) & (middle >= power[:, 2:])
+    return peaks
+
+
+def peak_offsets(power: Array, rows: Array, bins: Array) -> Array:
+    """Return how far each peak's top lies from its bin, by a parabola through three logarithms."""
+    left, top, right = (np.log(power[rows, bins + shift] + TINY) for shift in (-1, 0, 1))
+    return np.asarray((right - left) / (2 * (2 * top - left - right) + TINY))
+
+
+def _sum_around(values: Array, rows: Array, bins: Array, reach: Array) -> Array:
+    areas = np.cumsum(values, axis=1, dtype=float)
+    last = np.minimum(bins + reach, values.shape[1] - 1)
+    return np.asarray(areas[rows, last] - areas[rows, bins - reach - 1])
+
+
+def _largest_of_neighbours(bins: Array, sizes: Array) -> Array:
+    """Return which peaks to keep. Where several spectra show a line, the largest stands for all."""
+    largest = np.zeros(bins.max(initial=0) + 2)
+    for shift in (-1, 0, 1):
+        np.maximum.at(largest, bins + shift, sizes)
+    return np.flatnonzero(sizes == largest[bins])

@@ -116,32 +116,41 @@ def find_shafts(
     direct: Lines, envelope: Lines, low: float, high: float, mains: Array
 ) -> list[Shaft]:
     """List the speeds from `low` to `high` Hz on which two lines agree, best supported first."""
-    # Lines near the higher harmonics could be anything: the first or the second must show.
-    rates = np.concatenate([lines.frequencies / n for lines in (direct, envelope) for n in (1, 2)])
-    slack = direct.tolerance(high)
-    rates = rates[(rates >= low - slack) & (rates <= high + slack)]
+    candidates = _candidate_rates(direct, envelope, low, high)
+    # A row per candidate. Its columns are the harmonics in the spectrum, then in the envelope's.
+    numbers = np.tile(HARMONICS, 2)
+    is_direct = np.arange(len(numbers)) < len(HARMONICS)
     # A magnetic force goes with the square of the current, so it pulses at twice the mains.
-    sides = [_weigh(direct, rates, mains), _weigh(envelope, rates, 2 * mains)]
+    sides = [_weigh(direct, candidates, mains), _weigh(envelope, candidates, 2 * mains)]
     measured, prominences, is_hum = (np.hstack(parts) for parts in zip(*sides, strict=True))
-    numbers, weights = np.tile(HARMONICS, 2), np.log1p(prominences)
+    weights = np.log1p(prominences)
 
     # A fault's line often lies beside a higher harmonic, and would pull the speed towards itself.
     rates = _weighted_median(measured / numbers, weights * numbers * (numbers <= 2))
-    weights *= np.abs(measured - np.outer(rates, numbers)) <= direct.tolerance(measured) / 2
+    misses = np.abs(measured - np.outer(rates, numbers))
+    agrees = (weights > 0) & (misses <= direct.tolerance(measured) / 2)
+    agreed = (agrees.sum(axis=1) >= 2) & (agrees & ~is_hum).any(axis=1)
+
     # Nearly every record picks up some hum directly, while few envelopes pulse with it.
-    is_direct = np.arange(len(numbers)) < len(HARMONICS)
-    support = (weights * np.where(is_hum & is_direct, HUM_WEIGHT, 1)) @ numbers**-0.5
-    agreed = (np.count_nonzero(weights, axis=1) >= 2) & ((weights > 0) & ~is_hum).any(axis=1)
+    trust = np.where(is_hum & is_direct, HUM_WEIGHT, 1)
+    support = (agrees * trust * weights) @ numbers**-0.5
     # The more turns a record holds, the less often lines agree by chance.
     is_firm = support + np.log(rates / direct.resolution) >= FIRM_SUPPORT
     # Any slow comb has members that pass for the even harmonics of some speed.
-    is_firm &= weights[:, numbers == 1].any(axis=1)
+    is_firm &= agrees[:, numbers == 1].any(axis=1)
 
     # Each line of one speed was a candidate, and most come to the same rate.
     shafts = {
         Shaft(float(rates[i]), float(support[i]), bool(is_firm[i])) for i in np.flatnonzero(agreed)
     }
     return sorted(shafts, key=lambda shaft: (-shaft.support, shaft.rate))
+
+
+def _candidate_rates(direct: Lines, envelope: Lines, low: float, high: float) -> Array:
+    """Take each line for a first or a second harmonic: near the higher, it could be anything."""
+    rates = np.concatenate([lines.frequencies / n for lines in (direct, envelope) for n in (1, 2)])
+    slack = direct.tolerance(high)
+    return np.asarray(rates[(rates >= low - slack) & (rates <= high + slack)])
 
 
 def _weighted_median(values: Array, weights: Array) -> Array:

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+import sklearn
+from packaging.version import Version
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
@@ -37,7 +39,13 @@ def test_it_carries_over_to_another_machine_speed_and_gain(model):
     "estimator",
     [
         EnvelopeClassifier(12_000, "6205"),
-        make_pipeline(EnvelopeFeatures(12_000, "6205"), LogisticRegression(max_iter=1000)),
+        pytest.param(
+            make_pipeline(EnvelopeFeatures(12_000, "6205"), LogisticRegression(max_iter=1000)),
+            marks=pytest.mark.skipif(
+                Version(sklearn.__version__) < Version("1.7"),
+                reason="Its default scorer does not route metadata through a Pipeline.",
+            ),
+        ),
     ],
     ids=["classifier", "features"],
 )

@@ -248,7 +248,7 @@ def test_units_and_offset_do_not_matter(exponent, offset):
         ({"tachometer": np.zeros(FS)}, "0 turns"),
         ({"rpm": (1900, 1700)}, r"\(low, high\)"),
         ({"rpm": (1, 750)}, "no comma"),
-        ({"tachometer": np.arange(FS) % 137 < 9}, "3.1 times the stated speed"),
+        ({"tachometer": np.arange(FS) % 137 < 9}, "3 times the stated speed"),
         ({"tachometer": np.zeros(5)}, "shape"),
     ],
 )

@@ -7,13 +7,9 @@ import numpy as np
 from scipy import fft
 
 from sklearn_bearing._utils.arrays import Array
-from sklearn_bearing.diagnosis._depths._lines import (
-    SPEED_TOLERANCE,
-    ForeignLines,
-    find_shaft,
-)
-from sklearn_bearing.diagnosis._depths._spectra import LINE_BINS, Spectra
-from sklearn_bearing.diagnosis._envelopes import PADDING, FilterBank, standardise, tapered_power
+from sklearn_bearing.diagnosis._depths._foreign import SPEED_TOLERANCE, ForeignLines, fit_speed
+from sklearn_bearing.diagnosis._depths._spectra import Spectra
+from sklearn_bearing.diagnosis._envelopes import PADDING, FilterBank, scale_to_peak, tapered_power
 from sklearn_bearing.geometry import Bearing
 from sklearn_bearing.spectral._speed import HUM_HARMONICS
 
@@ -38,42 +34,44 @@ class Analysis:
 
     @cached_property
     def trusted(self) -> Array:
-        """Tell which views to read. Whitening a clean train of impacts leaves ghost lines."""
-        power, floor = (
-            self.spectra.power[~self.bank.whitened],
-            self.spectra.floor[~self.bank.whitened],
-        )
-        # Tones that beat cannot modulate an envelope by more than this; impacts can.
-        impacts = np.sum(power, axis=1, where=power > 100 * floor) / LINE_BINS > 0.5
-        return np.concatenate([np.ones_like(impacts), ~impacts])
+        """Tell which views to read."""
+        levelled = ~self.bank.whitened
+        return self.bank.trusted(self.spectra.power[levelled], self.spectra.floor[levelled])
 
 
 def analyse(signal: Array, fs: float, rpm: float, bearing: Bearing, mains: Array) -> Analysis:
     """Analyse a signal taken at a constant speed near `rpm`."""
     bank = FilterBank.for_bearing(fs, rpm, bearing)
     hum_hz = np.outer(mains, HUM_HARMONICS).ravel()
-    n_segments = int(np.ceil(len(signal) / fs * rpm / 60 / SEGMENT_TURNS))
-    size = fft.prev_fast_len(len(signal) // n_segments, real=True)
-    step = 60 * fs / (rpm * size * PADDING)
-    n_bins = _count_bins(bearing, step)
-    power, raw = np.zeros((len(bank.bands), n_bins), np.float32), np.zeros((1, n_bins))
-    for start in np.linspace(0, len(signal) - size, n_segments).astype(int):
-        segment = standardise(signal[start : start + size])
-        power += bank.power(segment, n_bins) / n_segments
-        raw += tapered_power(segment[np.newaxis], n_bins)
+    spectra, direct = _average_segments(signal, bank, rpm, bearing)
+    levelled = Spectra(spectra.power[~bank.whitened], spectra.floor[~bank.whitened], spectra.step)
+    fit = fit_speed(direct, levelled, hum_hz * 60 / rpm, bearing)
 
-    spectra = Spectra.from_power(power, step)
-    levelled = Spectra(power[~bank.whitened], spectra.floor[~bank.whitened], step)
-    shaft = find_shaft(Spectra.from_power(raw, step), levelled, hum_hz * 60 / rpm, bearing)
-    speed = shaft.speed if shaft else 1.0
-    spectra, rpm = replace(spectra, step=step / speed), rpm * speed
+    ratio = fit.ratio if fit else 1.0
+    spectra, rpm = replace(spectra, step=spectra.step / ratio), rpm * ratio
     foreign = ForeignLines(hum_hz * 60 / rpm, spectra.resolution)
-    if shaft and shaft.firm:
+    if fit and fit.is_firm:
         return Analysis(spectra, bank, rpm, foreign)
     # A few lines may not have been the shaft's, so the search covers the given speed too.
-    slack = SLIP if shaft else SPEED_TOLERANCE
-    search = (1 - slack) * min(1, 1 / speed), (1 + slack) * max(1, 1 / speed)
+    slack = SLIP if fit else SPEED_TOLERANCE
+    search = (1 - slack) * min(1, 1 / ratio), (1 + slack) * max(1, 1 / ratio)
     return Analysis(spectra, bank, rpm, foreign, search)
+
+
+def _average_segments(
+    signal: Array, bank: FilterBank, rpm: float, bearing: Bearing
+) -> tuple[Spectra, Spectra]:
+    """Return the envelopes' spectra and the signal's own, in orders of the given speed."""
+    n_segments = int(np.ceil(len(signal) / bank.fs * rpm / 60 / SEGMENT_TURNS))
+    size = fft.prev_fast_len(len(signal) // n_segments, real=True)
+    step = 60 * bank.fs / (rpm * size * PADDING)
+    n_bins = _count_bins(bearing, step)
+    power, direct = np.zeros((len(bank.bands), n_bins), np.float32), np.zeros((1, n_bins))
+    for start in np.linspace(0, len(signal) - size, n_segments).astype(int):
+        segment = scale_to_peak(signal[start : start + size])
+        power += bank.power(segment, n_bins) / n_segments
+        direct += tapered_power(segment[np.newaxis], n_bins)
+    return Spectra.from_power(power, step), Spectra.from_power(direct, step)
 
 
 def _count_bins(bearing: Bearing, step: float) -> int:

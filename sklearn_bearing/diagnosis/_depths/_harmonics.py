@@ -6,22 +6,23 @@ import numpy as np
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.diagnosis._depths._analysis import N_HARMONICS, Analysis
-from sklearn_bearing.diagnosis._depths._spectra import LINE_BINS
-from sklearn_bearing.diagnosis._envelopes import PADDING
+from sklearn_bearing.diagnosis._envelopes import LINE_BINS, PADDING
 from sklearn_bearing.geometry import Bearing
+from sklearn_bearing.spectral._families import capped_mean
 
 # A housing rings for a millisecond or two, which smooths faster ripples out of the envelope.
 RINGING_HZ = 600.0
 # Power over the floor. Noise passes these once in e**12 and e**8 bins.
 FIRST_PROMINENCE = 12.0
 PROMINENCE = 8.0
-LINE_WIDTH = 0.0025
-SKIRT = 0.015
+# Shares of an order: a line's width, and how far a higher neighbour's skirt reaches.
+LINE_WIDTH, SKIRT = 0.0025, 0.015
+# A sideband's least power, as a share of its harmonic's.
 LEAST_SIDEBAND = 0.02
-HUMP_WIDTH = 0.03
-HUMP_BINS = 24
-FIRST_HUMP_LEVEL = 3.0
-HUMP_LEVEL = 1.5
+# A hump's half-width as a share of its order, and the fewest bins that can show one.
+HUMP_WIDTH, HUMP_BINS = 0.03, 24
+# Its median power over the floor's, at the first harmonic and at another.
+FIRST_HUMP_LEVEL, HUMP_LEVEL = 3.0, 1.5
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,12 @@ class Harmonics:
     @property
     def depth(self) -> float:
         """Return the mean depth of the harmonics."""
-        return float(_capped_mean(self.depths))
+        return float(capped_mean(self.depths))
 
     @property
     def prominence_db(self) -> float:
         """Return the mean height of the harmonics over the floor."""
-        return float(_capped_mean(10 * np.log10(1 + self.prominences)))
+        return float(capped_mean(10 * np.log10(1 + self.prominences)))
 
 
 def measure_faults(analysis: Analysis, bearing: Bearing) -> dict[str, Harmonics]:
@@ -50,11 +51,6 @@ def measure_faults(analysis: Analysis, bearing: Bearing) -> dict[str, Harmonics]
     if hump and (hump.depth > found["ball"].depth or not found["ball"].significant):
         found["ball"] = hump
     return found
-
-
-def _sideband_spacing(bearing: Bearing, fault: str) -> float:
-    """Return the order at which a fault passes through the load zone; zero if it does not."""
-    return {"inner": 1.0, "ball": bearing.ftf}.get(fault, 0.0)
 
 
 def _prominence_near(analysis: Analysis, views: Array | int, orders: Array) -> Array:
@@ -67,7 +63,8 @@ def _prominence_near(analysis: Analysis, views: Array | int, orders: Array) -> A
 
 def _harmonics(analysis: Analysis, order: float) -> Array:
     """List the harmonics to expect. Fast impacts ring into one another, and show only two."""
-    return np.arange(1, 1 + np.clip(int(RINGING_HZ * 60 / (order * analysis.rpm)), 2, N_HARMONICS))
+    n_apart = int(RINGING_HZ * 60 / (order * analysis.rpm))
+    return np.arange(1, 1 + np.clip(n_apart, 2, N_HARMONICS))
 
 
 def _is_foreign(analysis: Analysis, rows: Array, orders: Array, prominences: Array) -> Array:
@@ -78,11 +75,6 @@ def _is_foreign(analysis: Analysis, rows: Array, orders: Array, prominences: Arr
     return analysis.foreign.coincide(orders, lines) | (beside & higher)
 
 
-def _capped_mean(values: Array) -> Array:
-    # No harmonic counts for more than the first: a larger one belongs to something else.
-    return np.minimum(values, values[..., :1]).mean(axis=-1)
-
-
 def _find_lines(analysis: Analysis, bearing: Bearing, fault: str) -> Harmonics:
     spectra, nominal = analysis.spectra, bearing.orders[fault]
     (low, high), blur = analysis.search, spectra.resolution / 4
@@ -90,29 +82,31 @@ def _find_lines(analysis: Analysis, bearing: Bearing, fault: str) -> Harmonics:
     views, orders = views[analysis.trusted[views]], orders[analysis.trusted[views]]
     if not len(views):
         return Harmonics(*np.zeros((2, N_HARMONICS)))
+
+    # Each peak of each view is a candidate: a row of its harmonics.
     rows, harmonics = views[:, None], orders[:, None] * _harmonics(analysis, nominal)
     prominences = _prominence_near(analysis, rows, harmonics)
-    sidebands = np.zeros(len(views))
-    if spacing := _sideband_spacing(bearing, fault):
-        either_side = orders[:, None] + [-spacing, spacing]
-        sidebands = _prominence_near(analysis, rows, either_side).min(axis=1)
-    flanked = sidebands >= np.maximum(PROMINENCE, LEAST_SIDEBAND * prominences[:, 0])
-    own = ~_is_foreign(analysis, rows, harmonics, prominences)
+    is_own = ~_is_foreign(analysis, rows, harmonics, prominences)
     if fault == "ball":
         # Neither the shaft nor the mains has sidebands at the cage's rate.
-        own |= flanked[:, None]
-    prominences *= own
-    depths = own * spectra.amplitude(rows, harmonics, LINE_WIDTH * nominal)
+        sidebands = _prominence_near(analysis, rows, orders[:, None] + [-bearing.ftf, bearing.ftf])
+        least = np.maximum(PROMINENCE, LEAST_SIDEBAND * prominences[:, :1])
+        is_own |= (sidebands >= least).all(axis=1, keepdims=True)
+    depths = spectra.amplitude(rows, harmonics, LINE_WIDTH * nominal)
+    return _choose(is_own * prominences, is_own * depths)
+
+
+def _choose(prominences: Array, depths: Array) -> Harmonics:
+    """Return the deepest significant row of harmonics, or else the most prominent."""
     # One line can be anything; only impacts make a row of harmonics.
-    significant = (prominences[:, 0] >= FIRST_PROMINENCE) & (
-        prominences[:, 1:].max(axis=1) >= PROMINENCE
-    )
+    has_first = prominences[:, 0] >= FIRST_PROMINENCE
+    significant = has_first & (prominences[:, 1:].max(axis=1) >= PROMINENCE)
     if significant.any():
         # Rank by a lower bound, or the noisiest band would win by luck.
         assured = depths * (1 - 2 / np.sqrt(prominences + 4))
-        best = np.argmax(np.where(significant, _capped_mean(assured), -1))
+        best = np.argmax(np.where(significant, capped_mean(assured), -1))
     else:
-        best = np.argmax(_capped_mean(np.log1p(prominences)))
+        best = np.argmax(capped_mean(np.log1p(prominences)))
     return Harmonics(prominences[best], depths[best], bool(significant[best]))
 
 
@@ -136,5 +130,5 @@ def _find_humps(analysis: Analysis, nominal: float) -> Harmonics | None:
     significant &= analysis.trusted
     if not significant.any():
         return None
-    best = int(np.argmax(np.where(significant, _capped_mean(depths), -1)))
+    best = int(np.argmax(np.where(significant, capped_mean(depths), -1)))
     return Harmonics(levels[best], depths[best], significant=True)

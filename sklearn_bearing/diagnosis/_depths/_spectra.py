@@ -6,13 +6,11 @@ from typing import Self
 import numpy as np
 
 from sklearn_bearing._utils.arrays import Array
-from sklearn_bearing.diagnosis._envelopes import PADDING, TINY
-from sklearn_bearing.spectral import noise_floor
+from sklearn_bearing.diagnosis._envelopes import LINE_BINS, PADDING
+from sklearn_bearing.spectral._lines import is_peak, line_floor, peak_offsets
 
 FLOOR_ORDERS = 2.0
 FLOOR_BINS = 64
-# The bins over which a Hann taper spreads one line's power.
-LINE_BINS = 1.5 * PADDING
 
 
 @dataclass(frozen=True)
@@ -27,10 +25,7 @@ class Spectra:
     def from_power(cls, power: Array, step: float) -> Self:
         """Take the floor from a running median, which lines do not lift."""
         width = max(round(FLOOR_ORDERS / step), PADDING * FLOOR_BINS)
-        floor = noise_floor(power.astype(float), width, padding=PADDING)
-        # A line 40 dB under the strongest is a by-product of it, however little noise there is.
-        least = 1e-4 * power.max(axis=1, keepdims=True) + TINY
-        return cls(power, np.maximum(floor, least), step)
+        return cls(power, line_floor(power.astype(float), width, padding=PADDING), step)
 
     @property
     def resolution(self) -> float:
@@ -39,13 +34,10 @@ class Spectra:
 
     def peaks(self, low: float, high: float) -> tuple[Array, Array]:
         """Return the row and the order of every local maximum between two orders."""
-        first = max(1, int(low / self.step))
-        power = self.power[:, first - 1 : int(high / self.step) + 3]
-        middle = power[:, 1:-1]
-        rows, bins = np.nonzero((middle > power[:, :-2]) & (middle >= power[:, 2:]))
-        left, top, right = (np.log(power[rows, bins + i] + TINY) for i in range(3))
-        shift = (right - left) / (2 * (2 * top - left - right) + TINY)
-        orders = (first + bins + shift) * self.step
+        start = max(0, int(low / self.step) - 1)
+        power = self.power[:, start : int(high / self.step) + 3]
+        rows, bins = np.nonzero(is_peak(power))
+        orders = (start + bins + peak_offsets(power, rows, bins)) * self.step
         inside = (orders >= low) & (orders <= high)
         return rows[inside], orders[inside]
 
