@@ -47,7 +47,7 @@ def units_of(columns: list[Column], given: UnitsLike) -> list[str | None]:
 def choose(columns: list[Column], wanted: Channel | Sequence[Channel] | None) -> list[Column]:
     """Return the wanted channels in the order asked, or all the waveforms."""
     if not columns:
-        raise ValueError("holds no samples. It may be cut off.")
+        raise ValueError("holds no samples. It may be cut off, or only list other files.")
     if wanted is None:
         longest = max(len(column.values) for column in columns)
         return [column for column in columns if len(column.values) >= MINOR_LENGTH * longest]

@@ -22,30 +22,12 @@ SECONDS_PER = {
     for unit in units.split()
 }
 _TIME = {
-    "t",
-    "time",
-    "times",
-    "timestamp",
-    "datetime",
-    "elapsed",
-    "zeit",
-    "temps",
-    "tiempo",
-    "时间",
+    *("t", "time", "times", "timestamp", "datetime", "elapsed"),
+    *("zeit", "temps", "tiempo", "时间"),
 }
 _INDEX = {
-    "index",
-    "idx",
-    "sample",
-    "samples",
-    "n",
-    "no",
-    "nr",
-    "row",
-    "unnamed",
-    "count",
-    "id",
-    "sequence",
+    *("index", "idx", "sample", "samples", "sequence", "count"),
+    *("n", "no", "nr", "id", "row", "unnamed"),
 }
 _CONDITIONS = {"label", "class", "fault", "target", "rpm", "speed", "load"}
 _FREQUENCY = {"f", "freq", "frequency", "frequencies", "frequenz", "hz", "khz", "cpm", "order"}

@@ -16,6 +16,7 @@ from sklearn_bearing.io._text_layout import MISSING, Layout, irregular
 from sklearn_bearing.io._times import read_time
 
 _CHUNK_CELLS = 1 << 20
+_TIME_OF_DAY = re.compile(r"(?:(\d\d?):)?(\d\d):(\d\d)(?:[.,:](\d+))?")
 
 
 def read_columns(file: TextIO, layout: Layout, names: list[str]) -> list[Column]:
@@ -30,7 +31,7 @@ def read_columns(file: TextIO, layout: Layout, names: list[str]) -> list[Column]
         filled.append(_holds_samples(chunk.iloc[:, 1:] if is_padded else chunk))
         for at, column in columns.items():
             cells, is_time = chunk[at], kinds[at] == "time"
-            values = _time_of_day(cells) if is_time else _numbers(cells, layout.decimal)
+            values = _times(cells) if is_time else _numbers(cells, layout.decimal)
             if is_time and not parts[at]:
                 column.is_axis, column.unit, column.time = True, "s", read_time(str(cells.iloc[0]))
             parts[at].append(values)
@@ -83,9 +84,13 @@ def _numbers(cells: pd.Series, decimal: str) -> Array:
     return np.array([to_number(str(cell), decimal) for cell in cells])
 
 
-def _time_of_day(cells: pd.Series) -> Array:
+def _times(cells: pd.Series) -> Array:
+    return np.array([_time_of_day(str(cell)) for cell in cells.tolist()])
+
+
+def _time_of_day(cell: str) -> float:
     """Read seconds since midnight. The date, whose order is often ambiguous, is not needed."""
-    parts = cells.astype(str).str.extract(r"(?:(\d\d?):)?(\d\d):(\d\d)(?:[.,:](\d+))?")
-    parts[0] = parts[0].fillna("0")
-    parts[3] = "0." + parts[3].fillna("0").astype(str)
-    return parts.to_numpy(np.float64, na_value=np.nan) @ [3600.0, 60.0, 1.0, 1.0]
+    if not (match := _TIME_OF_DAY.search(cell)):
+        return np.nan
+    hours, minutes, seconds, fraction = match.groups("0")
+    return 3600 * int(hours) + 60 * int(minutes) + float(f"{seconds}.{fraction}")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 
 from sklearn_bearing._utils.numerals import is_number
 from sklearn_bearing.io._limits import MINOR_LENGTH
@@ -32,9 +32,10 @@ class Header:
 
 def read_header(above: list[str], layout: Layout, notes: Sequence[str]) -> Header:
     """Read the lines above a table, any settings beside it, and `notes` from elsewhere."""
-    if len(layout.kinds) == 1 and len(above) > 1 and all("," in line for line in above[-2:]):
-        # One column of samples does not show what parts the cells of its header.
-        layout = replace(layout, delimiter=",") if layout.decimal == "." else layout
+    # One column of samples does not show what parts the cells of its header.
+    has_commas = sum("," in line for line in above[-2:]) == 2
+    if has_commas and len(layout.kinds) == 1 and layout.decimal == ".":
+        layout = replace(layout, delimiter=",")
     names, units = _names_and_units(above, layout)
     margin = _margin(names, layout)
     beside = [[row[at] for at in margin if at < len(row)] for row in [names, *layout.rows]]
@@ -57,14 +58,12 @@ def read_header(above: list[str], layout: Layout, notes: Sequence[str]) -> Heade
 
 def _margin(names: list[str], layout: Layout) -> list[int]:
     """Return the columns of settings or remarks, which run out after a few rows."""
-    n_filled = [sum(map(bool, cells)) for cells in zip_longest(*layout.rows, fillvalue="")]
-    is_short = [0 < count <= MINOR_LENGTH * len(layout.rows) for count in n_filled]
-    columns = zip_longest(layout.kinds, names, is_short)
-    return [
-        at
-        for at, (kind, name, short) in enumerate(columns)
-        if kind == "empty" and (short or not name)
-    ]
+    margin = []
+    for at in (at for at, kind in enumerate(layout.kinds) if kind == "empty"):
+        n_filled = sum(any(row[at : at + 1]) for row in layout.rows)
+        if not names[at] or 0 < n_filled <= MINOR_LENGTH * len(layout.rows):
+            margin.append(at)
+    return margin
 
 
 def _stacked_settings(rows: list[list[str]]) -> list[str]:

@@ -97,28 +97,39 @@ def _measured_rates(axes: list[Column], samples: slice, stated: list[Rate]) -> l
     """Return the rate by each clock. One in no known unit must fit the others in some unit."""
     rates, unitless = [], []
     for axis in axes:
-        if measured := clock_step(_times(axis)[samples], _title(axis)):
-            step, error = measured
-            unit = time_unit(axis.unit or axis.name)
-            plain_unit = _unix_unit(axis) or 1.0
-            if unit or step * plain_unit * LOWEST_RATE <= 1 + error:
-                rates.append(rate_from_step(step * (unit or plain_unit), _title(axis), error))
-            elif abs(step - 1) > 1e-9:
-                unitless.append((axis, step, error))
-    known = [rate.fs for rate in stated + rates if not rate.is_doubtful]
+        if not (measured := clock_step(_times(axis)[samples], _title(axis))):
+            continue
+        step, error = measured
+        counts_samples = abs(step - 1) < 1e-9
+        if unit := _clock_unit(axis, step, error):
+            rates.append(rate_from_step(step * unit, _title(axis), error))
+        elif not counts_samples:
+            unitless.append((axis, step, error))
+    known = next((rate.fs for rate in stated + rates if not rate.is_doubtful), None)
     for axis, step, error in unitless:
-        if not known:
-            raise ValueError(
-                f"{_title(axis)} steps by {step:g} in no stated unit, so the sampling rate is "
-                "unknown. Name the unit, as in 'time (ms)', or give fs (--fs)."
-            )
-        if not any(Rate(1 / (step * unit), error, "").allows(known[0]) for unit in _UNITS):
-            doubt = " If it is frequency, this is a spectrum, not a waveform."
-            raise ValueError(
-                f"{_title(axis)} steps by {step:g}, which contradicts a sampling rate of "
-                f"{known[0]:g} Hz in any unit of time.{doubt * (not names_time(axis.name))}"
-            )
+        _check_fits(axis, step, error, known)
     return rates
+
+
+def _clock_unit(axis: Column, step: float, error: float) -> float | None:
+    """Return a clock's stated unit, or else seconds or Unix time's if that gives a usual rate."""
+    plain_unit = _unix_unit(axis) or 1.0
+    is_usual = step * plain_unit * LOWEST_RATE <= 1 + error
+    return time_unit(axis.unit or axis.name) or (plain_unit if is_usual else None)
+
+
+def _check_fits(axis: Column, step: float, error: float, fs: float | None) -> None:
+    if fs is None:
+        raise ValueError(
+            f"{_title(axis)} steps by {step:g} in no stated unit, so the sampling rate is "
+            "unknown. Name the unit, as in 'time (ms)', or give fs (--fs)."
+        )
+    if not any(Rate(1 / (step * unit), error, "").allows(fs) for unit in _UNITS):
+        doubt = "" if names_time(axis.name) else " If it is frequency, this is a spectrum."
+        raise ValueError(
+            f"{_title(axis)} steps by {step:g}, which contradicts a sampling rate of "
+            f"{fs:g} Hz in any unit of time.{doubt}"
+        )
 
 
 def _settle(rates: list[Rate]) -> Rate:
