@@ -5,7 +5,7 @@ import json
 import os
 import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,12 +42,16 @@ def check_target(path: PathLike, kind: OutputKind) -> None:
         raise PermissionError(errno.EACCES, "Is read-only", str(path))
 
 
-def table_with(*columns: str) -> OutputKind:
-    """Describe a CSV table by columns that its header always has, and other tables lack."""
+def table_with(*columns: str, at_most: Collection[str] | None = None) -> OutputKind:
+    """Describe a CSV table by columns that its header always has, and other tables lack.
+
+    A column outside `at_most` was added by the user, whose table it then is.
+    """
 
     def recognises(path: Path) -> bool:
         header = _start(path).decode("utf-8-sig", errors="replace").partition("\n")[0]
-        return set(columns) <= set(header.rstrip().split(","))
+        found = set(header.rstrip().split(","))
+        return set(columns) <= found <= set(at_most or found)
 
     return OutputKind("a table that this command wrote", recognises)
 

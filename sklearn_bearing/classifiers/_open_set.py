@@ -16,6 +16,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.params import HasMethods, Interval, check_params
+from sklearn_bearing._utils.probabilities import probabilities_or_votes
+from sklearn_bearing._utils.speed import at_speed
 from sklearn_bearing._utils.validation import check_windows
 from sklearn_bearing.classifiers._targets import encode_labels
 from sklearn_bearing.classifiers._verdict import Verdict, reach_verdict
@@ -143,9 +145,8 @@ class OpenSetClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         ndarray of shape (n_windows, n_classes)
         """
         windows = self._check(X)
-        if not hasattr(self.estimator_, "predict_proba"):
-            return (self.predict(windows, **params)[:, np.newaxis] == self.classes_).astype(float)
-        return self.estimator_.predict_proba(windows, **self._route("predict_proba", params))
+        method = "predict_proba" if hasattr(self.estimator_, "predict_proba") else "predict"
+        return probabilities_or_votes(self.estimator_, windows, **self._route(method, params))
 
     def predict(self, X: ArrayLike, **params: Any) -> Array:
         """Return the classifier's label for each window; the arguments are `predict_proba`'s."""
@@ -162,9 +163,9 @@ class OpenSetClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         self,
         X: ArrayLike,
         *,
+        rpm: ArrayLike | None = None,
         ignore_level: bool = False,
         probabilities: ArrayLike | None = None,
-        **params: Any,
     ) -> Verdict:
         """Label one recording, or say why it gets no label.
 
@@ -172,14 +173,14 @@ class OpenSetClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         ----------
         X : array-like of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
             The windows of that recording, in the units of training.
+        rpm : float or array-like of shape (n_windows,), optional
+            The shaft's speed. It goes to any step of the classifier that takes it.
         ignore_level : bool, default=False
             For a recording whose level is lost, as in a normalised WAV. It is brought to the
             level of the training recording of most similar shape. A fault that has only grown
             louder then passes as it was.
         probabilities : array-like of shape (n_windows, n_classes), optional
             The result of `predict_proba`, if it is at hand.
-        **params
-            For the classifier: one value for all windows, or one each.
 
         Returns
         -------
@@ -194,7 +195,7 @@ class OpenSetClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
                 departure = replace(departure, level=np.zeros_like(departure.level))
             departure = self._by_class(departure, self.novelty_.labels_)
         if probabilities is None:
-            probabilities = self._predict_in_parts(windows, gain, params)
+            probabilities = self._predict_in_parts(windows, gain, rpm)
         means = np.mean(probabilities, axis=0, dtype=np.float64)
         if not np.isfinite(means).all():
             raise ValueError("the model gives no finite probability.")
@@ -219,11 +220,12 @@ class OpenSetClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
             return np.asarray(X)
         return check_windows(self, X, reset=False)
 
-    def _predict_in_parts(self, windows: Array, gain: float, params: Mapping[str, Any]) -> Array:
+    def _predict_in_parts(self, windows: Array, gain: float, rpm: ArrayLike | None) -> Array:
         parts = []
         for rows in gen_batches(len(windows), max(1, _SAMPLES_AT_ONCE // windows[0].size)):
-            own = {k: np.asarray(v)[rows] if np.ndim(v) else v for k, v in params.items()}
-            parts.append(self.predict_proba(gain * windows[rows], **own))
+            speeds = None if rpm is None else np.broadcast_to(rpm, len(windows))[rows]
+            classifier = at_speed(self.estimator_, speeds)
+            parts.append(probabilities_or_votes(classifier, gain * windows[rows]))
         return np.concatenate(parts)
 
     def _by_class(self, departure: Departure, labels: Array) -> Departure:

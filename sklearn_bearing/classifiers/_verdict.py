@@ -1,7 +1,8 @@
 """Weigh a classifier's probabilities against how familiar the recording is."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -63,12 +64,31 @@ class Verdict:
     similarity: float | None = None
     level_db: float | None = None
 
+    def overruled(self, objections: Mapping[str, str]) -> Self:
+        """Refuse the recording for other reasons, if there are any.
+
+        Parameters
+        ----------
+        objections : dict of str to str
+            Flags and their reasons, as :func:`~sklearn_bearing.io.sensor_faults` gives them.
+            They take the place of the verdict's own.
+
+        Returns
+        -------
+        Verdict
+        """
+        if not objections:
+            return self
+        reason = " ".join(objections.values())
+        return replace(self, label=None, confidence=None, flags=tuple(objections), reason=reason)
+
 
 def reach_verdict(classes: Array, probabilities: Array, departure: Departure | None) -> Verdict:
     """Accept the likeliest class, unless the recording is unlike it or another is as likely."""
     labels = classes.tolist()
     best, second = np.argsort(-probabilities, kind="stable")[:2]
-    closest, measures, objections = best, {}, {}
+    closest, objections = best, {}
+    measures: dict[str, Any] = {}
     if departure is not None:
         closest = _closest(departure, best)
         measures = {
@@ -86,15 +106,9 @@ def reach_verdict(classes: Array, probabilities: Array, departure: Departure | N
             f"{labels[best]} ({probabilities[best]:.0%}) and {labels[second]} "
             f"({probabilities[second]:.0%}) are nearly as probable."
         )
-    return Verdict(
-        label=None if objections else labels[best],
-        closest=labels[closest],
-        confidence=None if objections else float(probabilities[best]),
-        probabilities=dict(zip(labels, probabilities.tolist(), strict=True)),
-        flags=tuple(objections),
-        reason=" ".join(objections.values()) or None,
-        **measures,
-    )
+    by_label = dict(zip(labels, probabilities.tolist(), strict=True))
+    accepted = Verdict(labels[best], labels[closest], by_label[labels[best]], by_label)
+    return replace(accepted, **measures).overruled(objections)
 
 
 def _closest(departure: Departure, best: int) -> int:

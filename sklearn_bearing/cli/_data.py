@@ -49,12 +49,10 @@ data_options = together(
 def load(options: dict[str, Any], *models: str | None) -> "LabelledData":
     """Take the data's options out of `options`, and cut windows that suit the named recipes."""
     from sklearn_bearing.workflows import load_data
-    from sklearn_bearing.workflows._params import read_params
 
     names = (*DATA_OPTIONS, *FILTER_OPTIONS, *READING_OPTIONS)
-    tuned = [read_params(options["params"])[0]] if options.get("params") else []
     given = {name: options.pop(name) for name in names}
-    return load_data(models=[*filter(None, models), *tuned], **given)
+    return load_data(models=[*filter(None, models)], params=options.get("params"), **given)
 
 
 def print_data(data: "LabelledData") -> None:

@@ -1,6 +1,6 @@
 """Arguments and options that several commands take."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -51,9 +51,9 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
-def csv_output(*columns: str) -> Decorator:
-    """Declare ``--csv``, for a table whose header always has these columns."""
-    kind = table_with(*columns)
+def csv_output(*columns: str, at_most: Collection[str] | None = None) -> Decorator:
+    """Declare ``--csv``, for a table that `table_with` describes by these columns."""
+    kind = table_with(*columns, at_most=at_most)
     return click.option("--csv", type=OutputPath(kind), help="Write the results as a CSV table.")
 
 

@@ -32,7 +32,7 @@ CSV_COLUMNS = (
 )
 @shared.trust
 @shared.device
-@shared.csv_output("file", "label", "confidence", "n_windows", "flags")
+@shared.csv_output("file", "label", "confidence", "n_windows", "flags", at_most=CSV_COLUMNS)
 @shared.json
 def predict(
     model: str, files: tuple[str, ...], csv: Path | None, as_json: bool, **options: Any

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from sklearn_bearing.io import Recording
 
+# Names that say nothing of the sensor, such as VarName5 or z15_2.
+_COUNTER = re.compile(r"(varname|[a-z])[\d_]+", re.IGNORECASE)
+
 
 def align_recording(
     recording: Recording, channels: Sequence[str], units: Sequence[str | None] | None = None
@@ -14,7 +17,7 @@ def align_recording(
 
     Names match whatever their case or unit, and whatever a record's own number in them, as in
     ``X105_DE_time``. Channels are taken in their order only where there is nothing to compare:
-    one side has no names, or both have a lone channel with a number in its name, as MATLAB's
+    one side has no names, or both have a lone channel whose name is a mere counter, as MATLAB's
     ``VarName5``. A channel whose unit is unknown is never rescaled.
 
     Parameters
@@ -64,7 +67,7 @@ class Layout:
         if self.channels and len(recording.channels) != len(self.channels):
             raise ValueError(
                 f"it has {len(recording.channels)} channels, but the first recording has "
-                f"{len(self.channels)}. Choose among them with a `channel` column in the manifest."
+                f"{len(self.channels)}. Choose with --channel, or a `channel` column."
             )
         if _is_unnamed(self.channels):
             self.channels = recording.channels
@@ -101,7 +104,7 @@ def _match_channels(recording: Recording, wanted: tuple[str, ...]) -> Recording:
     try:
         return recording.select(wanted)
     except ValueError as error:
-        if len(names) == len(wanted) == 1 and all(re.search(r"\d", n) for n in names + wanted):
+        if len(names) == len(wanted) == 1 and all(map(_COUNTER.fullmatch, names + wanted)):
             return recording
         plain, plain_wanted = _without_numbers(names), _without_numbers(wanted)
         if len(set(plain)) == len(plain) and set(plain_wanted) <= set(plain):

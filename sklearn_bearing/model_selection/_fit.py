@@ -2,16 +2,16 @@
 
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
 
 from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.probabilities import probabilities_or_votes
+from sklearn_bearing._utils.speed import at_speed, call_with_rpm
 from sklearn_bearing.datasets import operating_conditions
 from sklearn_bearing.model_selection._candidates import make_candidate
 from sklearn_bearing.model_selection._inner_folds import inner_folds
-from sklearn_bearing.model_selection._speed import at_speed, call_with_rpm
 from sklearn_bearing.model_selection._task import Task, make_task
 
 
@@ -78,9 +78,7 @@ def window_probabilities(model: Any, X: ArrayLike, rpm: ArrayLike | None = None)
     array([[0., 1.]])
     """
     classifier = at_speed(model.estimator_ if hasattr(model, "judge") else model, rpm)
-    if hasattr(classifier, "predict_proba"):
-        return np.asarray(classifier.predict_proba(X), dtype=float)
-    return np.equal.outer(np.asarray(classifier.predict(X)), classifier.classes_).astype(float)
+    return probabilities_or_votes(classifier, X).astype(float)
 
 
 def fit_classifier(

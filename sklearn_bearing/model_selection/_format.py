@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from sklearn_bearing.model_selection._result import Evaluation, noise_label
+from sklearn_bearing.model_selection._result import Evaluation
+from sklearn_bearing.model_selection._wording import noise_label
 
 # A column of a result, with its heading and its format.
 Columns = Mapping[str, tuple[str, str]]

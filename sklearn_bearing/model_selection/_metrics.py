@@ -1,4 +1,4 @@
-"""Scores of predicted labels, their spread, and the test of a difference between two models."""
+"""Scores of predicted labels, and their spread."""
 
 from typing import Any
 
@@ -6,10 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
-from scipy.stats import wilcoxon
 from sklearn.metrics import precision_recall_fscore_support
-
-from sklearn_bearing._utils.arrays import Array
 
 LABEL_SCORES = ("accuracy", "balanced_accuracy", "macro_f1")
 
@@ -41,26 +38,3 @@ def spread_of_accuracy(predictions: pd.DataFrame) -> dict[str, Any]:
         "recording_std": recordings["mean"].std(ddof=0),
         "n_recordings": len(recordings),
     }
-
-
-def paired_test(differences: Array) -> dict[str, Any]:
-    """Test whether per-recording differences centre on zero, by Wilcoxon's signed ranks."""
-    # Rounded, or equal accuracies that were summed in another order would count as a win.
-    differences = np.round(differences, 12)
-    untied = differences[differences != 0]
-    return {
-        "difference": float(differences.mean()),
-        "n_better": int((untied > 0).sum()),
-        "n_worse": int((untied < 0).sum()),
-        "n_recordings": len(differences),
-        "p_uncorrected": float(wilcoxon(untied).pvalue) if len(untied) > 1 else 1.0,
-    }
-
-
-def holm(p_values: Array) -> Array:
-    """Correct p-values for their number, by Holm's step-down method."""
-    order = np.argsort(p_values)
-    scaled = p_values[order] * np.arange(len(order), 0, -1)
-    corrected = np.empty(len(order))
-    corrected[order] = np.maximum.accumulate(scaled).clip(max=1)
-    return corrected

@@ -13,7 +13,7 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import _safe_indexing
 
 from sklearn_bearing._utils.arrays import Array
-from sklearn_bearing.model_selection._speed import rpm_methods
+from sklearn_bearing._utils.speed import rpm_methods
 
 Steps = list[tuple[str, BaseEstimator]]
 

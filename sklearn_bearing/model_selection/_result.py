@@ -7,23 +7,18 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
+from sklearn_bearing.model_selection._comparison import compare_models
 from sklearn_bearing.model_selection._latex import latex_table
 from sklearn_bearing.model_selection._leakage import Leakage
 from sklearn_bearing.model_selection._metrics import (
     LABEL_SCORES,
-    holm,
-    paired_test,
     score_labels,
     spread_of_accuracy,
 )
 from sklearn_bearing.model_selection._verdicts import count_verdicts
+from sklearn_bearing.model_selection._wording import describe_split, noise_label
 
 _LINE = ["model", "snr_db"]
-
-
-def noise_label(snr_db: float) -> str:
-    """Name a noise level."""
-    return "clean" if np.isinf(snr_db) else f"{snr_db:g} dB"
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,16 +146,7 @@ class Evaluation:
         names = list(self.estimators)
         if baseline not in names or len(names) < 2:
             raise ValueError(f"baseline must be one of two or more models; these are {names}.")
-        windows = self.predictions
-        windows = windows.assign(right=windows["label"] == windows["predicted"])
-        accuracy = windows.pivot_table("right", "recording", _LINE, sort=False)
-        table = pd.DataFrame(
-            {"model": model, "baseline": baseline, "snr_db": level}
-            | paired_test((accuracy[model, level] - accuracy[baseline, level]).to_numpy())
-            for model, level in accuracy.columns
-            if model != baseline
-        )
-        return table.assign(p_value=holm(table["p_uncorrected"].to_numpy()))
+        return compare_models(self.predictions, baseline)
 
     def to_latex(
         self,
@@ -278,13 +264,3 @@ class Evaluation:
             | count_verdicts(part, self.normal, self.leaves_classes_out)
             for key, part in self.recordings.groupby(keys, sort=False)
         )
-
-
-def describe_split(result: Any) -> dict[str, Any]:
-    """Return what an evaluation or a search held out, and what a score on it means."""
-    return {
-        "hold_out": result.hold_out,
-        "leakage": str(result.leakage),
-        "explanation": result.leakage.explanation,
-        "notes": result.notes,
-    }

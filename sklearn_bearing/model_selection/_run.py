@@ -11,11 +11,11 @@ from sklearn.pipeline import Pipeline
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.nested import set_nested
+from sklearn_bearing._utils.speed import at_speed
 from sklearn_bearing.model_selection._candidates import Candidate
 from sklearn_bearing.model_selection._fit import fit_classifier, fit_judge, window_probabilities
 from sklearn_bearing.model_selection._folds import Fold
 from sklearn_bearing.model_selection._precompute import Stage
-from sklearn_bearing.model_selection._speed import at_speed
 from sklearn_bearing.model_selection._task import Task
 from sklearn_bearing.model_selection._verdicts import judge_recordings
 

@@ -11,8 +11,8 @@ from sklearn.metrics import get_scorer
 from sklearn.utils.metadata_routing import MetadataRequest
 
 from sklearn_bearing._utils.params import Interval, StrOptions, validate_params
+from sklearn_bearing._utils.speed import at_speed
 from sklearn_bearing.augmentation import add_noise
-from sklearn_bearing.model_selection._speed import at_speed
 
 
 @dataclass(frozen=True, eq=False)

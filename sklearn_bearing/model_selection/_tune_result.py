@@ -7,8 +7,8 @@ import optuna
 import pandas as pd
 
 from sklearn_bearing.model_selection._leakage import Leakage
-from sklearn_bearing.model_selection._result import describe_split
 from sklearn_bearing.model_selection._study import copy_to_memory
+from sklearn_bearing.model_selection._wording import describe_split
 
 
 @dataclass(frozen=True, eq=False)

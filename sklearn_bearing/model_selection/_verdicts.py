@@ -26,7 +26,9 @@ def judge_recordings(
         if judge is None:
             verdict = _likeliest(values[rows].mean(axis=0), classes)
         else:
-            verdict = _judge(judge, test.take(rows), values[rows])
+            own = test.take(rows)
+            judged = judge.judge(own.X, probabilities=values[rows])
+            verdict = asdict(judged.overruled(sensor_faults(_rejoin(own))))
         verdicts.append(
             {
                 "recording": recording,
@@ -43,14 +45,6 @@ def judge_recordings(
     return pd.DataFrame(verdicts).astype(
         dict.fromkeys(["confidence", "novelty", "level_db"], float)
     )
-
-
-def _judge(judge: Any, recording: Task, probabilities: Array) -> dict[str, Any]:
-    """Return the model's verdict, unless the sensor is at fault."""
-    verdict = asdict(judge.judge(recording.X, probabilities=probabilities))
-    if faults := sensor_faults(_rejoin(recording)):
-        verdict |= {"label": None, "confidence": None, "flags": tuple(faults)}
-    return verdict
 
 
 def _rejoin(recording: Task) -> Recording:

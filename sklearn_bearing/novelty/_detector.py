@@ -42,7 +42,7 @@ class SpectrumNovelty(OutlierMixin, BaseEstimator):
     n_bands : int, default=56
         Bands of the profile.
     between : tuple of two floats, default=(0, 0.875)
-        What the bands cover, as shares of half the sampling rate.
+        What the bands cover, as for :func:`spectrum_profile`.
     segment : int, optional
         Samples per segment of Welch's method. The default is the whole window.
 

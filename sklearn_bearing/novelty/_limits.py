@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
 from sklearn_bearing._utils.arrays import Array
-from sklearn_bearing.novelty._profile import mean_level
+from sklearn_bearing._utils.levels import mean_level
 
 # Differences under these come from remounting a sensor, however well the training set repeats.
 RESOLUTION = np.array([1.0, 2.0, 1.0])

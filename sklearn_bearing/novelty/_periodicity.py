@@ -5,6 +5,7 @@ from scipy import fft
 from scipy.special import gammainccinv
 
 from sklearn_bearing._utils.arrays import Array, with_channel_axis
+from sklearn_bearing._utils.levels import SILENCE
 from sklearn_bearing.novelty._profile import BETWEEN
 from sklearn_bearing.spectral import envelope_spectrum, noise_floor
 
@@ -20,7 +21,6 @@ _CHANCE = 0.1
 # The clearer a label's lines, the more they vary between loads and speeds.
 _MARGIN_DB = 2.0
 _TIMES_THE_KNOWN = 1.5
-_TINY = 1e-200
 
 
 def periodicity(X: Array) -> float:
@@ -35,9 +35,9 @@ def periodicity(X: Array) -> float:
     _, depth = envelope_spectrum(_whiten(windows), fs=2, band=BETWEEN)
     each = np.square(depth[..., _FIRST_BIN:last_bin])
     # Each window gets an equal say, or one with a knock would outweigh the rest.
-    power = np.mean(each / (each.mean(axis=-1, keepdims=True) + _TINY), axis=0)
+    power = np.mean(each / (each.mean(axis=-1, keepdims=True) + SILENCE), axis=0)
     floor = noise_floor(power, _FLOOR_BINS, n_averages=len(windows))
-    clearest = np.max(power / (floor + _TINY))
+    clearest = np.max(power / (floor + SILENCE))
     # The mean of n periodograms of noise follows a gamma distribution.
     by_chance = gammainccinv(len(windows), _CHANCE / power.size) / len(windows)
     return float(10 * np.log10(1 + max(0, clearest - by_chance)))
@@ -51,4 +51,4 @@ def periodicity_limit(known: Array) -> float:
 def _whiten(windows: Array) -> Array:
     """Keep only the phases: a faint resonance then counts fully, and tones no longer beat."""
     spectrum = fft.rfft(windows.astype(float))
-    return fft.irfft(spectrum / (np.abs(spectrum) + _TINY))
+    return fft.irfft(spectrum / (np.abs(spectrum) + SILENCE))

@@ -5,17 +5,13 @@ from numpy.typing import ArrayLike
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.blocks import map_blocks
+from sklearn_bearing._utils.levels import HANN_POWER, SILENCE, mean_level, to_levels
 from sklearn_bearing._utils.validation import check_time_is_last
-from sklearn_bearing.spectral import band_power
+from sklearn_bearing.spectral import band_power, power_spectrum
 
 N_BANDS = 56
 # Anti-alias filters, which differ between recorders, shape the top eighth of a spectrum.
 BETWEEN = (0.0, 0.875)
-HANN_POWER = 0.375
-
-# A band this far under the mean one holds rounding errors, and no signal.
-_DYNAMIC_RANGE = 1e-8
-_SILENCE = 1e-200
 
 
 def spectrum_profile(
@@ -34,7 +30,8 @@ def spectrum_profile(
     n_bands : int, default=56
         Bands of equal width.
     between : tuple of two floats, default=(0, 0.875)
-        What the bands cover, as shares of half the sampling rate.
+        What the bands cover, as shares of half the sampling rate. Power under the first band,
+        such as that of an unbalance, lifts all the levels alike.
     segment : int, optional
         Samples per segment of Welch's method. The default is the whole window.
 
@@ -60,20 +57,11 @@ def spectrum_profile(
 
     def describe(block: Array, _: slice) -> Array:
         density = band_power(block, n_bands, segment=size, between=between) * size / HANN_POWER
+        if between[0] > 0:
+            density *= _over_the_bands(block, between)
         return np.dstack([to_levels(density), 10 * np.log10(_kurtosis(block))])
 
     return np.concatenate(map_blocks(describe, windows))
-
-
-def to_levels(density: Array) -> Array:
-    """Turn band powers, along the last axis, into dB."""
-    floor = _DYNAMIC_RANGE * density.mean(axis=-1, keepdims=True) + _SILENCE
-    return 10 * np.log10(density + floor)
-
-
-def mean_level(levels: Array, axis: int) -> Array:
-    """Average levels in dB by their power."""
-    return 10 * np.log10(np.mean(10 ** (levels / 10), axis=axis))
 
 
 def pool_profiles(profiles: Array) -> Array:
@@ -82,8 +70,17 @@ def pool_profiles(profiles: Array) -> Array:
     return np.column_stack([mean_level(levels, axis=0), kurtosis.mean(axis=0)])
 
 
+def _over_the_bands(block: Array, between: tuple[float, float]) -> Array:
+    """Return all the power up to the last band, as a multiple of that within the bands."""
+    shares, power = power_spectrum(block.astype(float), fs=2)
+    is_under, is_over = shares < between[0], shares > between[1]
+    under = power[..., is_under].sum(axis=-1, keepdims=True)
+    within = power[..., ~is_under & ~is_over].sum(axis=-1, keepdims=True)
+    return 1 + under / (within + SILENCE)
+
+
 def _kurtosis(block: Array) -> Array:
     """Return the plain kurtosis, and its least value, 1, for a flat signal."""
     energy = np.square(block - block.mean(axis=-1, keepdims=True), dtype=np.float64)
     variance = energy.mean(axis=-1, keepdims=True)
-    return np.maximum(np.square(energy / (variance + _SILENCE)).mean(axis=-1), 1)
+    return np.maximum(np.square(energy / (variance + SILENCE)).mean(axis=-1), 1)

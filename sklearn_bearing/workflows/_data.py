@@ -11,6 +11,7 @@ from sklearn_bearing import datasets, recipes
 from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing.datasets import Windows
 from sklearn_bearing.io import Recording, sensor_faults
+from sklearn_bearing.workflows._params import read_params
 from sklearn_bearing.workflows._sources import open_source
 
 SIMULATED = (
@@ -66,6 +67,7 @@ def load_data(
     length: int | None = None,
     n_per_recording: int | None = None,
     models: Sequence[str] = (),
+    params: PathLike | None = None,
     bearing: str | None = None,
     **reading: Any,
 ) -> LabelledData:
@@ -88,6 +90,8 @@ def load_data(
         the whole set near 25 million samples. Windows never overlap by more than 7/8.
     models : list of str, default=()
         The recipes that the windows are for. ``"envelope"`` needs more turns than one.
+    params : path, optional
+        A file of tuned parameters, whose recipe counts as one of `models`.
     bearing : str, optional
         The bearing's name or orders, for a recipe that reads its geometry.
     **reading
@@ -105,6 +109,9 @@ def load_data(
     >>> data.source, data.windows.X.shape[1]
     ('simulated recordings', 2048)
     """
+    if params is not None:
+        tuned, _ = read_params(params)
+        models = [*models, tuned]
     source = open_source(data, dataset=dataset, label=label, **reading)
     windows, notes = cut_for_learning(source, length, n_per_recording, models)
     if bearing is not None:

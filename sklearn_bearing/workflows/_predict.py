@@ -7,10 +7,9 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from sklearn.utils.metadata_routing import get_routing_for_object
 
 from sklearn_bearing._utils.files import PathLike
-from sklearn_bearing.classifiers import OpenSetClassifier, Verdict
+from sklearn_bearing.classifiers import OpenSetClassifier
 from sklearn_bearing.datasets import align_recording, cut_windows
 from sklearn_bearing.io import Recording, read_recording, sensor_faults
 from sklearn_bearing.persistence import ModelFile, read_model_file
@@ -185,20 +184,13 @@ def predict_recording(
         return Prediction(name, flags=tuple(faults), reason=" ".join(faults.values()))
     windows = cut_windows(aligned, saved.window_length, fs=saved.fs, copy=False)
     speeds = windows.meta["rpm"].to_numpy() if rpm is None else rpm
-    verdict = _judge(saved.model, windows.X, speeds, ignore_level)
-    if faults:
-        reason = " ".join(faults.values())
-        verdict = replace(verdict, label=None, confidence=None, flags=tuple(faults), reason=reason)
-    shown = {key: value for key, value in vars(verdict).items() if key != "novelty"}
-    return Prediction(name, n_windows=len(windows), **shown)
-
-
-def _judge(model: Any, X: Any, rpm: Any, ignore_level: bool) -> Verdict:
+    model = saved.model
     if not isinstance(model, OpenSetClassifier):
         model = OpenSetClassifier.from_fitted(model)
-    reads_rpm = get_routing_for_object(model.estimator_).consumes("predict_proba", ["rpm"])
-    speeds = {"rpm": rpm} if reads_rpm and np.isfinite(rpm).all() else {}
-    return model.judge(X, ignore_level=ignore_level, **speeds)
+    known_speeds = speeds if np.isfinite(speeds).all() else None
+    verdict = model.judge(windows.X, rpm=known_speeds, ignore_level=ignore_level).overruled(faults)
+    shown = {key: value for key, value in vars(verdict).items() if key != "novelty"}
+    return Prediction(name, n_windows=len(windows), **shown)
 
 
 def _try_out(saved: ModelFile, path: PathLike, rpm: float | None) -> None:

@@ -26,6 +26,7 @@ def folder(tmp_path, monkeypatch):
         rows.append(f"{number}.npy,{recording.meta['label']},{recording.meta['load']},12000")
     Path("manifest.csv").write_text("\n".join(rows))
     Path("notes.html").write_text("<title>Evaluation on my own</title>")
+    Path("checked.csv").write_text("file,label,confidence,n_windows,flags,my_remark\n")
     Path("settings.json").write_text('{"model": "pump"}')
     train(RECORDINGS, model="spectrum-lda", output="m.model", length=256)
 
@@ -44,6 +45,7 @@ def contents():
         "predict m.model --fs 12000 --csv 0.npy 1.npy 2.npy",
         f"{PREDICT} --csv manifest.csv",
         f"{PREDICT} --csv m.model",
+        f"{PREDICT} --csv checked.csv",
         f"evaluate . {FAST} --csv manifest.csv",
         f"evaluate manifest.csv {FAST} --report 1.npy",
         f"evaluate manifest.csv {FAST} --report notes.html",

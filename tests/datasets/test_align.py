@@ -29,7 +29,13 @@ def test_the_first_names_count_even_after_a_file_with_none():
 
 @pytest.mark.parametrize(
     ("first", "second"),
-    [(["DE"], ["motor_current"]), (["x", "y"], ["x", "z"]), (["ch1", "ch2"], ["ch3", "ch4"])],
+    [
+        (["DE"], ["motor_current"]),
+        (["x", "y"], ["x", "z"]),
+        (["ch1", "ch2"], ["ch3", "ch4"]),
+        (["ch1"], ["ch2"]),
+        (["X105_DE_time"], ["X105_FE_time"]),
+    ],
 )
 def test_a_name_that_does_not_match_is_an_error(first, second):
     with pytest.raises(ValueError, match=f"recording-1.*no channel.*{second[-1]}"):

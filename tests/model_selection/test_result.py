@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from sklearn_bearing.model_selection import LeaveOneLoadOut, evaluate, format_tables
-from sklearn_bearing.model_selection._metrics import holm
+from sklearn_bearing.model_selection._comparison import holm
 
 
 def test_probabilities_and_scorers_equal_scikit_learns(model, windows):

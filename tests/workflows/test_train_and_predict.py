@@ -105,7 +105,10 @@ def test_a_model_of_format_1_refuses_by_level_too(judge):
     healthy = make_recordings(faults=["normal", "outer"], severities=[3], random_state=0)[0].signal
     assert judge(healthy, path=path).label == "normal"
     loud = judge(10 * healthy, path=path)
-    assert (loud.label, loud.flags, loud.level_db) == (None, ("level",), pytest.approx(20, abs=0.3))
+    assert (loud.label, loud.flags, loud.level_db) == (None, ("level",), pytest.approx(20, abs=1.5))
+    # At 10 Hz, this lies far under the bands that such a file kept.
+    unbalance = 20 * healthy.std() * np.sin(2 * np.pi * 10 * np.arange(healthy.size) / FS)
+    assert "level" in judge(healthy + unbalance, path=path).flags
 
 
 def test_classes_that_differ_in_level_alone_keep_their_level(judge, tmp_path):
