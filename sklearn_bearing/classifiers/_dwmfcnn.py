@@ -15,7 +15,8 @@ from sklearn_bearing.networks import DWMFCNN, Network
 class DWMFCNNClassifier(NetworkClassifier):
     """Dynamic weighted multi-scale feature network (DWMFCNN), on windows folded into images.
 
-    The recipe ``vmd-ad-dwmfcnn`` puts `ADDenoiser` ahead of it, as its paper does.
+    The recipe ``vmd-ad-dwmfcnn`` puts `ADDenoiser` ahead of it, as its paper does, and trains it
+    with label smoothing and milder noise than ``"auto"``, which suits denoised windows.
 
     Parameters
     ----------
