@@ -13,14 +13,14 @@ from _runs import command_line, cut, mean_and_spread, noise_label, run
 from _tables import write_table
 
 from sklearn_bearing.datasets import load_sq, make_recordings
-from sklearn_bearing.recipes import make_recipe
+from sklearn_bearing.recipes import DEFAULT_RECIPE, make_recipe
 
 PAPER_METHODS = ["wgwoa-vmd-svm", "vmd-svd-cnn", "cnn-c", "wdcnn", "vmd-ad-dwmfcnn"]
 
 parser = command_line(__doc__)
 parser.add_argument("--sq", type=Path, help="folder of the real SQ records")
 parser.add_argument("--epochs", type=int, default=100, help="the paper's is 100")
-parser.add_argument("--table", choices=["noise", "severities"], default="noise")
+parser.add_argument("--table", choices=["noise", "severities"], default="severities")
 arguments = parser.parse_args()
 
 
@@ -56,7 +56,8 @@ def as_in_the_paper(model):
 
 if arguments.table == "noise":
     names = [*PAPER_METHODS, "fpwm", "spectrum-lda", "minirocket"]
-    models = {"bandnet": make_recipe("bandnet")} | {n: as_in_the_paper(augmented(n)) for n in names}
+    models = {name: as_in_the_paper(augmented(name)) for name in names}
+    models[DEFAULT_RECIPE] = make_recipe(DEFAULT_RECIPE)
     scores = run(models, *task(1), arguments, snr_db=range(-4, 11, 2))
     sweep = pd.concat(
         [
