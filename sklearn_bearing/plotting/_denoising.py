@@ -81,7 +81,7 @@ class DenoisingDisplay:
         axes = figure.subplot_mosaic([["waveform", "waveform"], ["spectrum", "curve"]])
         traces = [(self.signal, "0.7", "before"), (self.denoised, "C0", "after")]
         if self.clean is not None:
-            traces.insert(1, (self.clean, "C1", "clean"))
+            traces.append((self.clean, "C1", "clean"))
             before, after = (np.mean((x - self.clean) ** 2) for x in (self.signal, self.denoised))
             with np.errstate(divide="ignore"):  # no noise was added, or none is left
                 gain = 10 * np.log10(before / after)
@@ -93,6 +93,6 @@ class DenoisingDisplay:
         axes["waveform"].legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, frameon=False)
         numbers = np.arange(1, len(self.curve) + 1)
         axes["curve"].plot(numbers, self.curve, "o-")
-        axes["curve"].set(xlabel="Mode", ylabel="AD distance to the last mode", xticks=numbers)
+        axes["curve"].set(xlabel="Mode", ylabel="AD distance to the last", xticks=numbers)
         self.axes_, self.figure_ = axes, figure
         return self
