@@ -72,8 +72,9 @@ class GridDisplay:
         image = ax.imshow(scores, cmap="Blues", aspect="auto", origin="lower")
         ax.figure.colorbar(image, label="Mean test score")
         if scores.size <= MOST_ANNOTATED:
+            is_dark = np.asarray(image.norm(scores)) > 0.6
             for (row, column), score in np.ndenumerate(scores):
-                colour = "white" if image.norm(score) > 0.6 else "black"
+                colour = "white" if is_dark[row, column] else "black"
                 ax.text(column, row, f"{score:.3f}", ha="center", va="center", c=colour, size=8)
         for axis, values in (ax.xaxis, self.scores.columns), (ax.yaxis, self.scores.index):
             axis.set_ticks(range(len(values)), [literal(value) for value in values])
