@@ -44,14 +44,16 @@ def ims_rows(trends: dict[str, Trend]) -> list[dict]:
     return rows
 
 
-def femto_row(runs: dict[str, list], step: int) -> dict:
+def femto_row(runs: dict[str, list], step: int, sensitivity: float) -> dict:
     """Thin each run, keeping its last snapshot, and count the outcomes."""
-    trends = [follow_point(run[(len(run) - 1) % step :: step]) for run in runs.values()]
+    thinned = [run[(len(run) - 1) % step :: step] for run in runs.values()]
+    trends = [follow_point(run, sensitivity=sensitivity) for run in thinned]
     lives = np.array([len(trend.steps) for trend in trends])
     acts = np.array([first(trend, ("act",)) or len(trend.steps) for trend in trends])
     early = [s.status in ALARMS for t in trends for s in t.steps[: len(t.steps) // 4]]
     return {
         "Seconds apart": 20 * step,
+        "Sensitivity": f"{sensitivity:g}",
         "Act before the last": f"{np.sum(acts < lives - 1)}/{len(trends)}",
         "Act in the first half": f"{np.sum(acts < lives / 2)}/{len(trends)}",
         "First quarter in alarm": f"{np.mean(early):.1%}",
@@ -107,7 +109,8 @@ if __name__ == "__main__":
     ims = {point: follow_point(run) for point, run in read_runs(data / "ims").items()}
     write_table("monitor-ims", pd.DataFrame(ims_rows(ims)))
     femto = read_runs(data / "femto")
-    write_table("monitor-femto", pd.DataFrame(femto_row(femto, step) for step in (1, 2, 4)))
+    cases = [(1, 1), (4, 1), (1, 0.6), (1, 1.4), (1, 2)]
+    write_table("monitor-femto", pd.DataFrame(femto_row(femto, *case) for case in cases))
     write_table("monitor-uestc", pd.DataFrame([uestc_row(data / "uestc")]))
     real = [*ims.values(), *map(follow_point, femto.values())]
     rows = [forecast_row("IMS, FEMTO", real), forecast_row("simulated", simulated_trends())]

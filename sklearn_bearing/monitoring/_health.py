@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_bearing._utils.arrays import Array, as_float, with_channel_axis
 from sklearn_bearing._utils.params import Interval, check_params
 from sklearn_bearing._utils.validation import check_windows
+from sklearn_bearing.diagnosis import STATUSES
 from sklearn_bearing.geometry import Bearing, as_bearing
 from sklearn_bearing.io import Recording
 from sklearn_bearing.monitoring._baseline import Baseline, compare_with_nearest
@@ -179,10 +180,13 @@ class HealthMonitor(OutlierMixin, BaseEstimator):
             ]
             running = [finding for finding in findings if not finding.is_standstill]
             if running:
-                worst = max(running, key=lambda each: [share > 1 for share in each.shares[::-1]])
-                yield worst.status, -max(max(each.shares) for each in running)
+                status = max((finding.status for finding in running), key=STATUSES.index)
+                yield status, -max(max(finding.shares) for finding in running)
+            elif findings:
+                yield "standstill", SET_ASIDE_SCORE
             else:
-                yield ("standstill" if findings else str(channels[0][2])), SET_ASIDE_SCORE
+                _, _, flaw = channels[0]
+                yield str(flaw), SET_ASIDE_SCORE
 
     def _check_known(self, channels: list[Channel]) -> None:
         """Refuse a recording that no baseline can judge, which would otherwise pass as sound."""
@@ -236,7 +240,11 @@ def _measure_window(
     window: Array, condition: Condition, bearing: Bearing | None
 ) -> Iterator[Channel]:
     for row, samples in enumerate(window):
-        flaw = "standstill" if condition.rpm == 0 else "dead" if np.ptp(samples) == 0 else None
+        flaw = None
+        if condition.rpm == 0:
+            flaw = "standstill"
+        elif np.ptp(samples) == 0:
+            flaw = "dead"
         levels = measure_levels(samples, condition.fs, condition.rpm or None, bearing)
         yield replace(condition, channel=str(row)), levels, flaw
 

@@ -157,10 +157,9 @@ def take_snapshot(
 def _speed(recording: Recording) -> float | None:
     # Missing pulses may be the pickup's fault, so the level decides whether the machine stands.
     pulses, per_turn = recording.tachometer, recording.pulses_per_turn
-    rotations = (
-        [] if pulses is None else track_shaft(pulses, recording.fs, pulses_per_turn=per_turn)
-    )
-    rpm = rotations[0].rpm(0, recording.duration) if rotations else recording.meta.get("rpm")
+    rpm = recording.meta.get("rpm")
+    if pulses is not None and (runs := track_shaft(pulses, recording.fs, pulses_per_turn=per_turn)):
+        rpm = runs[0].rpm(0, recording.duration)
     return None if rpm is None else abs(float(rpm))
 
 

@@ -18,10 +18,9 @@ class Latch:
 
     def __init__(self, *, is_eager: bool = False) -> None:
         self.status = "ok"
-        self._recent = deque(["act" if is_eager else "ok"] * TO_RISE, TO_RISE)
-        self._recent_in: dict[Hashable, deque[str]] = defaultdict(
-            lambda: deque(["ok"] * TO_RISE, TO_RISE)
-        )
+        # A run confirms its mildest status, so one that starts full of "act" confirms any at once.
+        self._recent = _run_of("act" if is_eager else "ok")
+        self._recent_in: dict[Hashable, deque[str]] = defaultdict(lambda: _run_of("ok"))
         self._n_quiet = 0
 
     def update(self, called_for: str, is_quiet: bool, condition: Hashable = None) -> None:
@@ -40,5 +39,11 @@ class Latch:
             self.status = most_urgent(self.status, *map(_confirmed, runs))
 
 
+def _run_of(status: str) -> deque[str]:
+    return deque([status] * TO_RISE, maxlen=TO_RISE)
+
+
 def _confirmed(run: deque[str]) -> str:
-    return "act" if set(list(run)[-TO_ACT:]) == {"act"} else min(run, key=STATUSES.index)
+    if all(status == "act" for status in list(run)[-TO_ACT:]):
+        return "act"
+    return min(run, key=STATUSES.index)

@@ -59,17 +59,16 @@ class Life:
         self.status = most_urgent(no_alarm, self.alarm.status, self.start.status)
 
         is_baseline = may_learn and self._learn(running, is_vouched)
-        called_for = STATUSES[self._urgency(channel, finding)[0]]
         return Step(
             snapshot.name,
             snapshot.time,
             self.status,
             flaw,
-            called_for,
-            is_baseline,
-            is_first,
-            channel,
-            finding,
+            called_for=self._alone_calls_for(channel, finding),
+            is_baseline=is_baseline,
+            is_first=is_first,
+            channel=channel,
+            finding=finding,
         )
 
     def _place(self, time: datetime | None) -> tuple[bool, bool]:
@@ -78,7 +77,8 @@ class Life:
             return True, False
         start, end = self.period
         if time <= end:
-            return time >= start, time >= start
+            is_within = time >= start
+            return is_within, is_within
         self.baselines.close()
         self.period = None
         return True, False
@@ -88,12 +88,13 @@ class Life:
         running, flaws = [], []
         for channel in snapshot.channels:
             finding = self.baselines.compare(channel)
-            flaws.append(channel.flaw or ("standstill" if finding.is_standstill else None))
+            flaw = channel.flaw or ("standstill" if finding.is_standstill else None)
+            flaws.append(flaw)
+            if is_vouched:
+                finding = replace(finding, shares=(0, 0, 0))
             # Clipping only hides some of a rise, and damage is a common cause of it.
-            if flaws[-1] in (None, "clipped"):
-                running.append(
-                    (channel, replace(finding, shares=(0, 0, 0)) if is_vouched else finding)
-                )
+            if flaw in (None, "clipped"):
+                running.append((channel, finding))
         worst = next((flaw for flaw in ("dead", "standstill", "clipped") if flaw in flaws), None)
         return running, worst
 
@@ -102,9 +103,12 @@ class Life:
         is_new = self.status == "learning" and not self.start.is_over
         return is_new and all(finding.rise_db > START_UP_DB for _, finding in running)
 
+    def _alone_calls_for(self, channel: Indicators, finding: Finding) -> str:
+        return most_urgent(_called_for(channel, finding), self.start.called_for(channel))
+
     def _urgency(self, channel: Indicators, finding: Finding) -> tuple[int, float, float]:
-        called_for = most_urgent(_called_for(channel, finding), self.start.called_for(channel))
-        return STATUSES.index(called_for), finding.rise_db, channel.severity.level
+        rank = STATUSES.index(self._alone_calls_for(channel, finding))
+        return rank, finding.rise_db, channel.severity.level
 
     def _is_quiet(self, channel: Indicators, finding: Finding) -> bool:
         if self.alarm.status == "ok":
