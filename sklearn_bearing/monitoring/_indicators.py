@@ -1,6 +1,5 @@
 """What is kept of a recording, so that its samples can be deleted."""
 
-import contextlib
 from dataclasses import astuple, dataclass, replace
 from datetime import datetime
 from typing import Any, Self
@@ -9,6 +8,7 @@ import numpy as np
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.diagnosis import Severity, assess_severity, diagnose
+from sklearn_bearing.diagnosis._diagnose import MIN_DEPTH
 from sklearn_bearing.geometry import Bearing, as_bearing
 from sklearn_bearing.io import Recording, sensor_faults, unit_quantity
 from sklearn_bearing.monitoring._condition import Condition, as_load
@@ -25,8 +25,9 @@ from sklearn_bearing.spectral import track_shaft
 COMMON_UNITS = {"acceleration": "g", "velocity": "mm/s", "voltage": "V"}
 # No machine that turns at hundreds of rpm is this quiet.
 STILL_G, SLOW_RPM = 0.003, 600.0
-# A first verdict stands for good. With no geometry to confirm a family, it must be a deep one.
-DEPTH_WITHOUT_BEARING = 0.3
+# A first verdict raises an alarm at once, and sound bearings pulse faintly as they run in.
+# So a family that names no part must be a deep one.
+DEPTH_OF_A_DOUBT = 0.3
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -169,11 +170,15 @@ def _in_common_units(channel: Recording) -> Recording:
 
 
 def _verdict(channel: Recording, rpm: float | None, bearing: Bearing | None) -> str | None:
-    # A recording that is too short to diagnose, or has no speed, can still be followed.
-    strictness = {} if bearing else {"min_depth": DEPTH_WITHOUT_BEARING}
-    with contextlib.suppress(ValueError):
-        return diagnose(channel.signal, channel.fs, rpm, bearing, **strictness).fault
-    return None
+    inputs = channel.signal, channel.fs, rpm, bearing
+    try:
+        diagnosis = diagnose(*inputs)
+    except ValueError:
+        return None  # it is too short, or has no speed, but can still be followed
+    shows_a_part = max(diagnosis.scores.values(), default=0) >= MIN_DEPTH
+    if diagnosis.fault == "unclear" and not shows_a_part:
+        return diagnose(*inputs, min_depth=DEPTH_OF_A_DOUBT).fault
+    return diagnosis.fault
 
 
 def _flaw(channel: Recording, rpm: float | None, severity: Severity) -> str | None:

@@ -255,5 +255,9 @@ def test_ims_bearing_1_alarms_at_its_onset(data_folder):
     first, *others = monitor(data_folder / "ims")
     assert (first.point, first.status, first.fault) == ("bearing 1", "act", "outer")
     assert datetime(2004, 2, 16, 3) < first.trend.alarm_since < datetime(2004, 2, 16, 5)
-    assert all(other.trend.alarm_since > first.trend.alarm_since for other in others)
+    steps = [step for point in (first, *others) for step in point.trend.steps]
+    assert {step.status for step in steps if step.time < first.trend.alarm_since} == {
+        "learning",
+        "ok",
+    }
     assert {other.source for other in others} == {"bearing 1"}
