@@ -69,9 +69,10 @@ def read_workbook(path: Path, options: TableOptions) -> list[Column]:
 
 def _as_lines(rows: list[list[str]]) -> list[str]:
     """Write a sheet as a spreadsheet would: with tabs, and every row as wide as the widest."""
-    width = max(map(len, rows), default=0)
-    padded = (row + [""] * (width - len(row)) for row in rows)
-    return ["\t".join(" ".join(cell.lstrip('"').split()) for cell in row) for row in padded]
+    tidy = ([" ".join(cell.lstrip('"').split()) for cell in row] for row in rows)
+    lines = ["\t".join(cells).rstrip("\t") for cells in tidy]
+    n_tabs = max((line.count("\t") for line in lines), default=0)
+    return [line + "\t" * (n_tabs - line.count("\t")) for line in lines]
 
 
 def _read_table(

@@ -166,9 +166,11 @@ def _is_damaged_row(cells: list[str], above: list[str], kinds: list[Kind]) -> bo
     if not values or len(cells) > len(kinds):
         return False
     n_columns = len(value_cells([""] * len(kinds), kinds))
-    n_fractions = sum(bool(_FRACTION.match(cell)) for cell in values)
+    # A setting, unlike samples, tends to be the same for every channel.
+    n_fractions = len(set(filter(_FRACTION.match, values)))
     starts_as_row = is_number(values[0]) or bool(_TIME_STAMP.fullmatch(values[0]))
-    if len(names) == n_columns and all(names) and not any(map(is_number, above)):
+    are_words = all(re.match(r"[^\d.+-]", name) for name in names)
+    if are_words and len(names) == n_columns:
         has_fractions = n_fractions > (0 if names_time(names[0]) else n_columns / 2)
         return starts_as_row or has_fractions
     # With no names above, a short line is the end of a row that began before the capture.

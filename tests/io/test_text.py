@@ -219,6 +219,11 @@ def test_a_title_that_starts_with_a_number_is_no_sample(read, top):
     assert_array_equal(read(f"{top}\n{BARE}", FS).signal, SIGNAL[:1])
 
 
+@pytest.mark.parametrize("top", ["Time,10:11:12,\nGain,1.5,2.5", "Channel,A,B\ndt,0.0005,0.0005"])
+def test_a_last_line_of_settings_is_no_damaged_row(read, top):
+    assert_allclose(read("\n".join([top, *ROWS])).signal, SIGNAL)
+
+
 def test_a_capture_may_begin_inside_a_row(read):
     assert_allclose(read("\n".join(["34,0.5", *ROWS])).signal, SIGNAL)
 
