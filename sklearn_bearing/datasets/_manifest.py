@@ -61,7 +61,8 @@ def read_manifest(
     path : path
         A CSV or xlsx table, as for :func:`load_manifest`.
     check_files : bool, default=False
-        Refuse a file that is missing, and a file and channel that two rows list.
+        Refuse what cannot be learnt from: a missing file, a file and channel that two rows
+        list, and an ``rpm`` that is a range.
     **options
         Arguments of :func:`~sklearn_bearing.io.read_recording`, for rows that do not give them.
 
@@ -156,6 +157,8 @@ def _check_files(manifest: Path, rows: list[ManifestRow]) -> None:
     for row in rows:
         if not os.path.isfile(row.path):  # noqa: PTH113
             raise FileNotFoundError(f"{manifest}: line {row.line}: there is no file {row.path}.")
+        if isinstance(row.meta.get("rpm"), tuple):
+            raise ValueError(f"line {row.line}: to learn from a file, its rpm must be one number.")
         samples = (row.path.resolve(), str(row.options.get("channel")), row.options.get("stretch"))
         if (first := first_lines.setdefault(samples, row.line)) != row.line:
             raise ValueError(

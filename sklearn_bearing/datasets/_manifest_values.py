@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -18,6 +19,7 @@ _KEYWORDS = {"clock", "stretch"}
 _WHOLE = {"channel", "tachometer", "stretch", "bearing", "machine_class"}
 _NUMBERS = {"fs", "rpm", "pulses_per_turn", "scale", "skip_rows"}
 _THINGS = {"label": "class", "machine": "machine", "point": "point"}
+_RANGE = re.compile(r"(\d{1,6}) ?[-\N{EN DASH}] ?(\d{1,6})")
 _UNKNOWN = {"nan", "n/a", "na", "#n/a", "#div/0!", "#ref!", "#value!", "-", "?"}
 
 
@@ -85,8 +87,17 @@ def _typed(name: str, cells: dict[int, str], decimal: str | None) -> dict[int, A
         return {line: cell.lower() for line, cell in cells.items()}
     if name in _TEXT | _TEXT_IF_KNOWN:
         return cells
-    numbers = _numbers(name, first_lines(cells), decimal)
-    return {line: numbers.get(cell, cell) for line, cell in cells.items()}
+    lines = first_lines(cells)
+    ranges = _speed_ranges(lines) if name == "rpm" else {}
+    plain = {cell: line for cell, line in lines.items() if cell not in ranges}
+    values = _numbers(name, plain, decimal) | ranges
+    return {line: values.get(cell, cell) for line, cell in cells.items()}
+
+
+def _speed_ranges(cells: Iterable[str]) -> dict[str, tuple[int, int]]:
+    """Read the cells such as ``1450-1500``, of a speed that is known only roughly."""
+    matches = filter(None, map(_RANGE.fullmatch, cells))
+    return {match[0]: (int(match[1]), int(match[2])) for match in matches}
 
 
 def _numbers(name: str, lines: dict[str, int], decimal: str | None) -> dict[str, Any]:

@@ -134,7 +134,13 @@ def test_whole_numbers_as_pandas_writes_them_beside_blanks(load):
     assert (first.channels, first.meta["bearing"]) == (("1",), "6205")
 
 
+def test_a_speed_may_be_a_range(tmp_path):
+    (tmp_path / "list.csv").write_text("file,rpm\na.wav,1450-1500\nb.wav,990\n")
+    assert [row.meta["rpm"] for row in read_manifest(tmp_path / "list.csv")] == [(1450, 1500), 990]
+
+
 MISTAKES = {
+    "line 2: to learn .* one number": CLEAN.replace("1772", "1450-1500"),
     "line 2: .*'08:30 01/03/2024', does not show": "file,time\nraw/a.npy,08:30 01/03/2024\n",
     "line 2: the time '24-03-01' is no date": "file,time\nraw/a.npy,24-03-01\n",
     "look like one point": "file,point\nraw/a.npy,DE\nraw/b.npy,de\n",
