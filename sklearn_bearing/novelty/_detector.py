@@ -16,6 +16,7 @@ from sklearn_bearing._utils.params import Interval, check_params
 from sklearn_bearing._utils.validation import check_windows
 from sklearn_bearing.novelty import _limits
 from sklearn_bearing.novelty._departure import Departure
+from sklearn_bearing.novelty._noise_floor import SNRS_DB, add_floor, allow_for_noise
 from sklearn_bearing.novelty._periodicity import periodicity, periodicity_limit
 from sklearn_bearing.novelty._profile import BETWEEN, N_BANDS, pool_profiles, spectrum_profile
 
@@ -33,7 +34,8 @@ class SpectrumNovelty(OutlierMixin, BaseEstimator):
     7 dB in level and 3 dB in kurtosis. Use the same units throughout: level is evidence.
 
     A whole recording is also unfamiliar if its impacts repeat far more clearly than any in
-    training, which is how a mild fault shows before it changes the spectrum.
+    training, which is how a mild fault shows before it changes the spectrum. If it fits no label
+    as it is, it may fit one over a higher floor of white noise, down to an SNR of -6 dB.
 
     Parameters
     ----------
@@ -208,8 +210,11 @@ class SpectrumNovelty(OutlierMixin, BaseEstimator):
             With one row.
         """
         windows = self._check(X)
-        pooled = pool_profiles(self._profile(windows))
-        departure = self.compare_profiles(pooled[np.newaxis], len(windows))
+        pooled = pool_profiles(self._profile(windows))[np.newaxis]
+        departure = self._depart(pooled, len(windows))
+        if departure.at_any_gain.min() > 1:
+            in_noise = [self._depart(pooled, len(windows), snr_db) for snr_db in SNRS_DB]
+            departure = allow_for_noise(departure, in_noise)
         multiples = np.nan_to_num(periodicity(windows) / self.periodicity_limits_)
         return replace(departure, periodicity=multiples[np.newaxis])
 
@@ -229,13 +234,7 @@ class SpectrumNovelty(OutlierMixin, BaseEstimator):
         """
         check_is_fitted(self)
         given = np.asarray(profiles, dtype=float)[..., : self.n_bands + 1]
-        references = [self.profiles_[rows] for rows in self._label_rows()]
-        found = np.stack([_limits.distances(given, known) for known in references], axis=1)
-        allowed = np.hypot(self.limits_, self.scatter_ / math.sqrt(n_windows))
-        multiples = np.hypot(found, _limits.RESOLUTION) / allowed
-        shape, level, impulsiveness = np.moveaxis(multiples, -1, 0)
-        level_db = np.column_stack([_level_over_nearest(given, known) for known in references])
-        return Departure(shape, level, impulsiveness, np.zeros_like(shape), level_db)
+        return self._depart(given, n_windows)
 
     def rise(self, profiles: ArrayLike) -> Array:
         """Return how many dB each column of each profile lies above `center_`.
@@ -277,6 +276,19 @@ class SpectrumNovelty(OutlierMixin, BaseEstimator):
         """Return 1 for each familiar window and -1 for each other; `X` is `score_samples`'s."""
         return np.where(self.decision_function(X) < 0, -1, 1)
 
+    def _depart(self, profiles: Array, n_windows: int, snr_db: float = np.inf) -> Departure:
+        """Compare with the training recordings as they would be in white noise at `snr_db`."""
+        known, visible = add_floor(self.profiles_, snr_db)
+        by_label = self._label_rows()
+        found = np.stack([_limits.distances(profiles, known[rows]) for rows in by_label], axis=1)
+        # Noise makes all spectra alike, so a difference that it leaves counts for more.
+        found[..., 0] /= [visible[rows].mean() for rows in by_label]
+        allowed = np.hypot(self.limits_, self.scatter_ / math.sqrt(n_windows))
+        multiples = np.hypot(found, _limits.RESOLUTION) / allowed
+        shape, level, impulsiveness = np.moveaxis(multiples, -1, 0)
+        over = [_limits.level_over_nearest(profiles, known[rows]) for rows in by_label]
+        return Departure(shape, level, impulsiveness, np.zeros_like(shape), np.column_stack(over))
+
     def _check(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
         if not hasattr(self, "window_shape_"):  # fitted on profiles, which any length has
@@ -306,9 +318,3 @@ def _recordings(labels: Array, groups: ArrayLike | None) -> list[Array]:
             names = np.asarray(groups)[rows].astype(str)
             recordings += [rows[names == name] for name in np.unique(names)]
     return recordings
-
-
-def _level_over_nearest(profiles: Array, references: Array) -> Array:
-    nearest = references[_limits.shape_distances(profiles, references).argmin(axis=1)]
-    by_channel = _limits.overall_levels(profiles) - _limits.overall_levels(nearest)
-    return by_channel[np.arange(len(profiles)), np.abs(by_channel).argmax(axis=1)]

@@ -46,6 +46,13 @@ def distances(profiles: Array, references: Array, allowed: Array | bool = True) 
     return np.column_stack([shape, level, kurtosis])
 
 
+def level_over_nearest(profiles: Array, references: Array) -> Array:
+    """Return the dB over the reference of most similar shape, in the channel that differs most."""
+    nearest = references[shape_distances(profiles, references).argmin(axis=1)]
+    by_channel = overall_levels(profiles) - overall_levels(nearest)
+    return by_channel[np.arange(len(profiles)), np.abs(by_channel).argmax(axis=1)]
+
+
 def held_out_distances(profiles: Array, conditions: Array) -> Array:
     """Measure each recording against those of other conditions, or else against all the others."""
     if len(profiles) == 1:

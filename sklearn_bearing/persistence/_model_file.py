@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing._utils.reading import parsing, reading
-from sklearn_bearing.io._units import UnitsLike, as_units
+from sklearn_bearing.io import as_units
 from sklearn_bearing.persistence._archive import KIND, MAX_BYTES, read_archive, write_archive
 from sklearn_bearing.persistence._classes import Trusted, resolve_trusted
 from sklearn_bearing.persistence._decode import MAX_WINDOW_SAMPLES, Decoder
@@ -60,7 +60,7 @@ def save_model(
     *,
     fs: float | None = None,
     channels: Sequence[str] | None = None,
-    units: UnitsLike = None,
+    units: str | Sequence[str | None] | None = None,
     meta: dict[str, Any] | None = None,
     trusted: Trusted = (),
 ) -> None:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.signal import butter, sosfilt
 from sklearn import config_context
 from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
@@ -8,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from sklearn_bearing import BandPower, OpenSetClassifier
+from sklearn_bearing.augmentation import add_noise
 from sklearn_bearing.datasets import cut_windows, make_recordings
 from sklearn_bearing.recipes import make_recipe
 
@@ -79,3 +81,17 @@ def test_an_unknown_fault_too_mild_to_change_the_spectrum_is_not_called_normal(f
     )
     assert (healthy.label, mild.label) == ("normal", None)
     assert "repeat" in mild.reason
+
+
+def test_white_noise_alone_is_no_reason_to_refuse():
+    rng = np.random.default_rng(0)
+    ringing = {
+        label: sosfilt(butter(2, band, "bandpass", output="sos"), rng.normal(size=(20, 2048)))
+        for label, band in {"low": (0.1, 0.2), "high": (0.5, 0.6), "unknown": (0.3, 0.4)}.items()
+    }
+    model = OpenSetClassifier(make_recipe("spectrum-lda", random_state=0, augment="auto"))
+    model.fit(np.r_[ringing["low"], ringing["high"]], ["low"] * 20 + ["high"] * 20)
+    for snr_db in (20, 0):
+        noisy = [add_noise(X, snr_db, random_state=0) for X in ringing.values()]
+        assert [model.judge(X).label for X in noisy] == ["low", "high", None]
+    assert model.judge(ringing["low"].std() * rng.normal(size=(20, 2048))).label is None
