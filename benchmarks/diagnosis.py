@@ -103,6 +103,10 @@ def knocks(time, shaft_hz, carrier_hz, rng):
     return fftconvolve(force, ringing)[: len(time)]
 
 
+def white_noise(time, shaft_hz, carrier_hz, rng):
+    return rng.standard_normal(len(time))
+
+
 def disturbed(cases, source):
     rng = np.random.default_rng(0)
     for case in cases * N_DISTURBANCES:
@@ -158,6 +162,7 @@ def groups(data):
         "Clear races, speed +4.8%": at_speeds(clear, NAMEPLATE),
         "Clear races, speed ±15-20%": at_speeds(clear, 0.8, 0.85, 1.15, 1.2),
         "Clear races, no bearing": without_bearing(clear),
+        "Clear races, noise added": list(disturbed(clear, white_noise)),
         "ADI races": having(first, "inner", "outer"),
         "ADI balls": having(first, "ball"),
         "IMS, failing": failed,

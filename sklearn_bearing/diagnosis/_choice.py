@@ -8,7 +8,7 @@ from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing.diagnosis._evidence import Evidence
 from sklearn_bearing.diagnosis._patterns import FAULTS, MISTAKE, SLIP, Speed
 from sklearn_bearing.diagnosis._sources import Reader
-from sklearn_bearing.diagnosis._verdict import Verdict, judge
+from sklearn_bearing.diagnosis._verdict import MARGIN, Verdict, judge
 from sklearn_bearing.geometry import Bearing
 from sklearn_bearing.spectral._speed import find_shafts
 
@@ -30,8 +30,10 @@ def conclude(
     shafts = find_shafts(evidence.direct_lines, evidence.lines, low, high, mains)
     for shaft in [] if stated.confirmed else shafts[:MOST_SPEEDS]:
         verdict = judge(reader.read(Speed.measured(shaft.rate, shaft.support)), min_depth)
+        # A slow comb's members pass for the lines of many speeds, but the true one's lead them.
+        is_firm = shaft.is_firm and MARGIN * shaft.support > shafts[0].support
         # Faint lines need a fault to agree with them. To overrule the user takes firm ones too.
-        signs = (shaft.is_firm, verdict.fault in WITNESSES)
+        signs = (is_firm, verdict.fault in WITNESSES)
         if any(signs) if _is_within(stated, shaft.rate) else all(signs):
             verdicts.append(verdict)
 

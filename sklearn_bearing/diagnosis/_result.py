@@ -17,7 +17,7 @@ class Peak:
     fault : str
         Whose pattern; ``"unexplained"`` if it is not clearly a fault's.
     harmonic : int
-        1 for the fault's own frequency, 2 for twice that, and so on.
+        1 for the pattern's own frequency, 2 for twice that, and so on.
     sideband : int
         0 for the harmonic itself; -1 and 1 for the sidebands below and above it.
     order : float

@@ -1,6 +1,6 @@
 """Name the source of each family of harmonics, at one speed or range of speeds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -26,12 +26,14 @@ class Finding:
     `resembles` is the fault whose rate it has, though it is put down to something else; with
     no geometry, "bearing".
     `spacing` is that of the sidebands that speak for the fault, in Hz.
+    `is_swell` marks a ball that shows at the cage's rate, and not at its own.
     """
 
     family: Family
     source: str
     resembles: str | None = None
     spacing: float | None = None
+    is_swell: bool = False
 
 
 @dataclass(frozen=True)
@@ -135,5 +137,5 @@ def _name_swell(findings: list[Finding], patterns: Patterns) -> list[Finding]:
         return leads and patterns.is_swell_of_ball(finding.family)
 
     return [
-        replace(finding, source="ball") if is_ball(finding) else finding for finding in findings
+        Finding(each.family, "ball", is_swell=True) if is_ball(each) else each for each in findings
     ]

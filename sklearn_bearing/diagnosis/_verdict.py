@@ -49,15 +49,21 @@ def _weigh_named(named: list[Finding], doubts: list[Finding], reading: Reading) 
     first, speed = named[0], reading.speed
     reason = f"The vibration pulses at {describe(first, speed)}."
     others = [finding for finding in named if finding.source != first.source]
-    others += [finding for finding in doubts if finding.source == "unexplained"]
+    others += doubts
     for other in others:
-        margin = MARGIN if other.source in FAULTS else 1
-        if first.family.depth < margin * other.family.depth:
+        if first.family.depth < _lead_needed(other) * other.family.depth:
             reason += f" But it also pulses at {describe(other, speed)}."
             return Verdict(reading, "unclear", reason, first)
     if others:
         reason += f" It pulses less at {describe(others[0], speed)}."
     return Verdict(reading, first.source, reason, first)
+
+
+def _lead_needed(other: Finding) -> float:
+    """Return how many times as deep as another finding a fault must be: the likelier, the more."""
+    if other.source in FAULTS:
+        return MARGIN
+    return 1 if other.source == "unexplained" else 1 / MARGIN
 
 
 def _stands_out(finding: Finding, reading: Reading, min_depth: float) -> bool:

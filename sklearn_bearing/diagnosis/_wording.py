@@ -17,7 +17,9 @@ def describe(finding: Finding, speed: Speed) -> str:
     """Give a family's rate and depth, to follow "pulses at"."""
     family = finding.family
     rate = f"{family.frequency:.1f} Hz, {family.frequency / speed.rate:.2f} per turn"
-    if finding.source in FAULTS:
+    if finding.is_swell:
+        rate = f"the cage's rate ({rate}), as a damaged {PARTS['ball']} passes the load"
+    elif finding.source in FAULTS:
         rate = f"the rate of the {PARTS[finding.source]} ({rate})"
     return f"{rate}, to a depth of {family.depth:.0%}"
 

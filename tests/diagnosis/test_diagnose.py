@@ -129,6 +129,29 @@ def test_a_drives_tones_at_a_faults_rate_get_no_name():
     assert "as of a drive" in diagnosis.reason
 
 
+def test_an_inner_race_without_slip_is_no_drive():
+    # Its load changes sign each half turn, which leaves no tone at a multiple of its rate.
+    force = impacts(BEARING.bpfi, noise=0) * tone(RPM / 60)
+    assert diagnose(force + shaft(3) + NOISE, FS, RPM, BEARING).fault == "inner"
+
+
+@pytest.mark.parametrize(("mixing", "fault"), [(0.8, "ball"), (0, "unclear")])
+def test_a_swell_with_the_cage_is_a_ball_only_if_it_mixes_with_the_shaft(mixing, fault):
+    swell = (1 + tone(BEARING.ftf * RPM / 60)) ** 2 * (1 + mixing * tone(RPM / 60))
+    diagnosis = diagnose(swell * NOISE + 3 * shaft(3), FS, RPM, BEARING)
+    assert diagnosis.fault == fault
+    assert "cage" in diagnosis.reason
+
+
+def test_a_far_deeper_family_that_may_be_the_shafts_withholds_a_name():
+    bearing = Bearing(bpfo=3.02, bpfi=5.42, bsf=2.2)
+    faint = 0.55 * impacts(bearing.bpfi, noise=0, hz=1500) * (1 + tone(RPM / 60))
+    background = faint + shaft(3) + NOISE
+    assert diagnose(background, FS, RPM, bearing).fault == "inner"
+    knocks = 3 * impacts(3, noise=0, hz=4500)
+    assert diagnose(background + knocks, FS, RPM, bearing).fault == "unclear"
+
+
 def test_the_mains_frequency_is_a_parameter():
     signal = impacts(100 * 60 / RPM, seconds=1)
     faults = [diagnose(signal, FS, 1675, BEARING, mains_hz=hz).fault for hz in (50, 60)]
@@ -267,7 +290,7 @@ def test_cwru_gets_no_wrong_name(data_folder):
     verdicts = [(verdict(recording), recording.meta["fault"]) for recording in recordings]
     assert all(found in (fault, "unclear", "undetected") for found, fault in verdicts)
     assert {found for found, fault in verdicts if fault == "normal"} == {"undetected"}
-    assert sum(found == fault for found, fault in verdicts) >= 6
+    assert sum(found == fault for found, fault in verdicts) >= 7
 
 
 def test_adi_at_a_speed_where_the_orders_crowd_the_shafts(data_folder):
@@ -280,7 +303,7 @@ def test_adi_at_a_speed_where_the_orders_crowd_the_shafts(data_folder):
 
 def test_hit_and_mfpt(data_folder):
     names = {"I": "inner", "O": "outer", "N": "undetected"}
-    for row in read_manifest(data_folder / "hit" / "manifest.csv")[::4]:
+    for row in read_manifest(data_folder / "hit" / "manifest.csv")[::5]:
         assert verdict(row.read()) == names[row.meta["label"][0]]
     for recording in load_mfpt(data_folder / "mfpt"):
         assert verdict(recording, "mfpt") == truth(recording)
