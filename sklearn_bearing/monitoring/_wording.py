@@ -82,8 +82,9 @@ def _hisses(trend: "Trend") -> bool:
 
 def _explain_alarm(trend: "Trend") -> Iterator[str]:
     # The last recording that bears the status out: later ones may have sunk a little.
-    witness = next((s for s in trend.judged[::-1] if s.called_for == trend.status), None)
-    if witness and witness.finding.status == trend.status:
+    as_bad = ALARMS[ALARMS.index(trend.status) :]
+    witness = next((step for step in trend.judged[::-1] if step.called_for in as_bad), None)
+    if witness and witness.finding.status == witness.called_for:
         yield _explain_rise(witness, is_last=witness is trend.judged[-1])
     elif witness:
         yield _explain_levels(witness)

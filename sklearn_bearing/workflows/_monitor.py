@@ -106,7 +106,7 @@ def monitor(
     --------
     >>> import tempfile
     >>> from sklearn_bearing.workflows import monitor, write_example_plant
-    >>> worst = monitor(write_example_plant(tempfile.mkdtemp(), n_days=20))[0]
+    >>> worst = monitor(write_example_plant(tempfile.mkdtemp(), n_days=14))[0]
     >>> worst.machine, worst.point, worst.status, worst.fault
     ('Pump 1', 'drive end', 'act', 'outer')
     """

@@ -115,20 +115,24 @@ def test_labels_stay_text_in_pictures(pages):
     assert set(LABELS.values()) <= set(ElementTree.fromstring(base64.b64decode(encoded)).itertext())
 
 
-@pytest.mark.browser
-@pytest.mark.parametrize("width", [1280, 360])
-@pytest.mark.parametrize("name", ["evaluation.html", "diagnosis.html", "monitoring.html"])
-def test_pages_fit_the_browser(pages, name, width):
+@pytest.fixture(scope="module")
+def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": width, "height": 800})
-        complaints = []
-        page.on("console", lambda message: complaints.append(message.text))
-        page.goto((pages / name).as_uri())
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert page.locator("#verdict").bounding_box()["y"] < 300
-        assert page.evaluate("Math.min(...[...document.images].map(i => i.naturalWidth))") > 0
-        assert SCRIPT in page.inner_text("main")
-        assert not complaints
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("width", [1280, 360])
+@pytest.mark.parametrize("name", ["evaluation.html", "diagnosis.html", "monitoring.html"])
+def test_pages_fit_the_browser(browser, pages, name, width):
+    page = browser.new_page(viewport={"width": width, "height": 800})
+    complaints = []
+    page.on("console", lambda message: complaints.append(message.text))
+    page.goto((pages / name).as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator("#verdict").bounding_box()["y"] < 300
+    assert page.evaluate("Math.min(...[...document.images].map(i => i.naturalWidth))") > 0
+    assert SCRIPT in page.inner_text("main")
+    assert not complaints
