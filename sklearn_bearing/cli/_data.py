@@ -4,14 +4,23 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sklearn_bearing.cli._options import COUNT, channels, together
+from sklearn_bearing.cli._options import COUNT, POSITIVE, channels, together
 from sklearn_bearing.cli._output import one_line
 from sklearn_bearing.cli._reading import FILTER_OPTIONS, READING_OPTIONS, filters, reading
 
 if TYPE_CHECKING:
     from sklearn_bearing.workflows import LabelledData
 
-DATA_OPTIONS = ("data", "dataset", "label", "length", "n_per_recording", "bearing", "channel")
+DATA_OPTIONS = (
+    "data",
+    "dataset",
+    "label",
+    "length",
+    "n_per_recording",
+    "bearing",
+    "rpm",
+    "channel",
+)
 
 data_options = together(
     click.argument("data", required=False, type=click.Path()),
@@ -40,6 +49,9 @@ data_options = together(
         "--orders",
         metavar="NAME|ORDERS",
         help="For the envelope recipe: a name such as 6205, or BPFO,BPFI,BSF,FTF.",
+    ),
+    click.option(
+        "--rpm", type=POSITIVE, metavar="RPM", help="The shaft's speed, if a row lacks it."
     ),
     channels,
     reading,

@@ -38,8 +38,7 @@ def train(output: Path, random_state: int, as_json: bool, **options: Any) -> Non
     from sklearn_bearing import workflows
 
     data = load(options, options["model"])
-    click.echo(f"Training on {len(data.windows)} windows...", err=True)
-    result = workflows.train(data, output=output, seed=random_state, **options)
+    result = workflows.train(data, output=output, seed=random_state, progress=True, **options)
     if as_json:
         print_json(result.to_dict())
         return

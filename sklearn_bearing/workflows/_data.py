@@ -69,6 +69,7 @@ def load_data(
     models: Sequence[str] = (),
     params: PathLike | None = None,
     bearing: str | None = None,
+    rpm: float | None = None,
     **reading: Any,
 ) -> LabelledData:
     """Read recordings as the commands do, and cut them into windows.
@@ -94,6 +95,8 @@ def load_data(
         A file of tuned parameters, whose recipe counts as one of `models`.
     bearing : str, optional
         The bearing's name or orders, for a recipe that reads its geometry.
+    rpm : float, optional
+        The shaft's speed, for the rows that have none of their own.
     **reading
         The filters ``where`` and ``files``, and options of
         :func:`~sklearn_bearing.io.read_recording` for the rows that have none of their own.
@@ -113,6 +116,9 @@ def load_data(
         tuned, _ = read_params(params)
         models = [*models, tuned]
     source = open_source(data, dataset=dataset, label=label, **reading)
+    if rpm is not None:
+        metas = [meta | {"rpm": rpm} if pd.isna(meta.get("rpm")) else meta for meta in source.metas]
+        source = replace(source, metas=metas)
     windows, notes = cut_for_learning(source, length, n_per_recording, models)
     if bearing is not None:
         windows.meta = windows.meta.assign(bearing=bearing, orders=None)

@@ -1,5 +1,6 @@
 """What the ``train`` command does."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -64,6 +65,7 @@ def train(
     seed: int | None = 0,
     augment: str | None = "default",
     device: str | None = None,
+    progress: bool = False,
 ) -> Training:
     """Fit a recipe on all the data, and save it inside an ``OpenSetClassifier``.
 
@@ -86,6 +88,8 @@ def train(
         As in :func:`~sklearn_bearing.recipes.make_recipe`.
     device : str, optional
         Where a network trains, such as ``"cuda"``.
+    progress : bool, default=False
+        Say on standard error when the fit starts.
 
     Returns
     -------
@@ -113,6 +117,8 @@ def train(
     if windows.meta["label"].isna().any() or windows.meta["label"].nunique() < 2:
         raise ValueError("Training needs a label on every recording, and two labels or more.")
 
+    if progress:
+        print(f"Training on {len(windows)} windows...", file=sys.stderr)
     fitted = fit_on(as_shipped(recipe), windows)
     parts = [recipe, *recipe.get_params().values()]
     save_model(
