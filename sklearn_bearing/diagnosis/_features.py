@@ -118,7 +118,7 @@ class EnvelopeFeatures(TransformerMixin, BaseEstimator):
         if (self.fs is None) != (self.bearing is None) or (self.fs is None and self.rpm):
             raise ValueError(
                 f"Fault frequencies take both fs and bearing, but fs is {self.fs} "
-                f"and bearing is {self.bearing}."
+                f"and bearing is {self.bearing}. Give the bearing (--bearing), or a bearing column."
             )
         check_windows(self, X, reset=True)
         return self
@@ -186,7 +186,7 @@ class EnvelopeFeatures(TransformerMixin, BaseEstimator):
         speeds = np.asarray(self.rpm if rpm is None else rpm, dtype=float)
         if not np.all((speeds > 0) & np.isfinite(speeds)):
             raise ValueError(
-                "Each window needs a positive rpm: set the parameter, or pass rpm with X."
+                "Each window needs a positive rpm: set the parameter, or pass rpm (--rpm) with X."
             )
         if speeds.shape not in ((), (n_windows,)):
             raise ValueError(f"rpm has shape {speeds.shape}, but there are {n_windows} windows.")

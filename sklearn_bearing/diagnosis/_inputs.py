@@ -10,7 +10,7 @@ from sklearn_bearing.diagnosis._patterns import MISTAKE, Speed
 from sklearn_bearing.spectral import Rotation, track_shaft, track_speed
 
 MIN_TURNS = 10
-MAX_TIMES = 1 << 30
+MOST_DIAGNOSED = 1 << 30
 
 
 def check_signal(signal: ArrayLike) -> Array:
@@ -18,8 +18,8 @@ def check_signal(signal: ArrayLike) -> Array:
     samples = np.atleast_1d(np.squeeze(signal))
     if samples.ndim != 1:
         raise ValueError(f"signal must be one channel, but its shape is {samples.shape}.")
-    if not 0 < len(samples) <= MAX_TIMES:
-        raise ValueError(f"signal must have 1 to {MAX_TIMES:,} samples, not {len(samples):,}.")
+    if not 0 < len(samples) <= MOST_DIAGNOSED:
+        raise ValueError(f"signal must have 1 to {MOST_DIAGNOSED:,} samples, not {len(samples):,}.")
     if np.iscomplexobj(samples):
         raise ValueError("signal must be real, but it is complex.")
     samples = as_float(samples)

@@ -56,6 +56,8 @@ def _weigh_named(named: list[Finding], doubts: list[Finding], reading: Reading) 
             return Verdict(reading, "unclear", reason, first)
     if others:
         reason += f" It pulses less at {describe(others[0], speed)}."
+    if first.source == "cage":
+        reason += " Check that no belt or other shaft turns at that rate: it would knock alike."
     return Verdict(reading, first.source, reason, first)
 
 

@@ -9,7 +9,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import map_coordinates
 
 from sklearn_bearing._utils.arrays import Array, as_float
-from sklearn_bearing.spectral._resample import MAX_RESAMPLED, resample
+from sklearn_bearing.spectral._resample import MOST_RESAMPLED, resample
 
 OVERSAMPLING = 2
 MARGIN = 64
@@ -92,9 +92,9 @@ def resample_to_angle(
     """
     samples = as_float(signal)
     n_angles = int(rotation.turns[-1] * samples_per_turn)
-    if samples_per_turn < 1 or n_angles * (samples.size // samples.shape[-1]) > MAX_RESAMPLED:
+    if samples_per_turn < 1 or n_angles * (samples.size // samples.shape[-1]) > MOST_RESAMPLED:
         raise ValueError(
-            f"samples_per_turn must be at least 1 and give at most {MAX_RESAMPLED:,} samples, "
+            f"samples_per_turn must be at least 1 and give at most {MOST_RESAMPLED:,} samples, "
             f"but it is {samples_per_turn}."
         )
     out = np.empty((*samples.shape[:-1], n_angles), dtype=samples.dtype)

@@ -9,10 +9,9 @@ from scipy import fft
 from scipy.special import gammaincinv
 
 from sklearn_bearing._utils.arrays import Array, float_type, segment_means
+from sklearn_bearing._utils.levels import HANN_POWER
 
 BLOCK_SAMPLES = 1 << 20
-# The mean square of a Hann taper: the share of a signal's power that it lets through.
-HANN_POWER = 0.375
 
 
 def power_spectrum(

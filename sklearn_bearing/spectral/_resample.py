@@ -9,7 +9,7 @@ from scipy.signal import firwin, resample_poly
 from sklearn_bearing._utils.arrays import Array, float_type
 
 MAX_FACTOR = 20_000
-MAX_RESAMPLED = 1 << 31
+MOST_RESAMPLED = 1 << 31
 BLOCK_SAMPLES = 1 << 20
 ZERO_CROSSINGS = 24
 KAISER_BETA = 7.0
@@ -47,9 +47,9 @@ def resample(signal: ArrayLike, fs: float, new_fs: float) -> Array:
     up, down = _ratio(fs, new_fs)
     if up == down or samples.size == 0:
         return samples.astype(dtype, copy=False)
-    if samples.size * up // down > MAX_RESAMPLED:
+    if samples.size * up // down > MOST_RESAMPLED:
         raise ValueError(
-            f"Resampling from {fs:g} to {new_fs:g} Hz would give over {MAX_RESAMPLED:,} samples."
+            f"Resampling from {fs:g} to {new_fs:g} Hz would give over {MOST_RESAMPLED:,} samples."
         )
 
     half = ZERO_CROSSINGS * max(up, down)
