@@ -18,7 +18,7 @@ tables = {path.stem: path.read_text(encoding="utf-8") for path in RESULTS.glob("
 
 def refresh(block: re.Match[str]) -> str:
     table = tables.setdefault(block["name"], block["body"].strip() + "\n")
-    if block["rows"]:
+    if block["rows"] and table.strip():
         header, rule, *lines = table.splitlines()
         rows = [line for line in lines if line.startswith("|") and re.search(block["rows"], line)]
         table = "\n".join([header, rule, *rows]) + "\n"
