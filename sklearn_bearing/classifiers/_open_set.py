@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clo
 from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags, gen_batches, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_bearing._utils.arrays import Array
@@ -69,6 +70,7 @@ class OpenSetClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     }
     _saved_state = ("estimator_", "novelty_")
     __metadata_request__fit = {"groups": True, "conditions": True}
+    novelty_: SpectrumNovelty | None
 
     def __init__(self, estimator: Any, false_reject: float = 0.05) -> None:
         self.estimator = estimator
@@ -153,6 +155,14 @@ class OpenSetClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         windows = self._check(X)
         return self.estimator_.predict(windows, **self._route("predict", params))
 
+    @available_if(lambda self: hasattr(self.estimator, "decision_function"))
+    def decision_function(self, X: ArrayLike, **params: Any) -> Array:
+        """Return the classifier's scores for each window; the arguments are `predict_proba`'s."""
+        windows = self._check(X)
+        return self.estimator_.decision_function(
+            windows, **self._route("decision_function", params)
+        )
+
     def score(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, **params: Any
     ) -> float:
@@ -196,7 +206,7 @@ class OpenSetClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
             departure = self._by_class(departure, self.novelty_.labels_)
         if probabilities is None:
             probabilities = self._predict_in_parts(windows, gain, rpm)
-        means = np.mean(probabilities, axis=0, dtype=np.float64)
+        means = np.asarray(probabilities, dtype=float).mean(axis=0)
         if not np.isfinite(means).all():
             raise ValueError("the model gives no finite probability.")
         return reach_verdict(self.classes_, means / means.sum(), departure)
@@ -204,7 +214,7 @@ class OpenSetClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     def get_metadata_routing(self) -> MetadataRouter:
         """Say that `fit` takes groups and conditions, and that the rest goes to the classifier."""
         mapping = MethodMapping().add(caller="score", callee="predict")
-        for method in ("fit", "predict", "predict_proba"):
+        for method in ("fit", "predict", "predict_proba", "decision_function"):
             mapping.add(caller=method, callee=method)
         router = MetadataRouter(owner=type(self).__name__).add_self_request(self)
         return router.add(estimator=self.estimator, method_mapping=mapping)

@@ -120,12 +120,11 @@ def _closest(departure: Departure, best: int) -> int:
 
 
 def _objections(departure: Departure, column: int, label: Any) -> dict[str, str]:
+    if departure.shape[0, column] > 1:  # then the label's level and impacts are no yardstick
+        why = "The spectrum fits no label: another fault, machine, sensor position or condition?"
+        return {"unfamiliar": why}
     objections = {}
-    if departure.shape[0, column] > 1:
-        objections["unfamiliar"] = (
-            "The spectrum fits no label: another fault, machine, sensor position or condition?"
-        )
-    elif departure.impulsiveness[0, column] > 1:
+    if departure.impulsiveness[0, column] > 1:
         objections["unfamiliar"] = (
             f"The spectrum is that of {label}, but its impacts are not: another fault, or knocks?"
         )

@@ -55,7 +55,7 @@ def name_code(code: Any) -> str:
 
 def resolve_trusted(trusted: Trusted) -> dict[str, Any]:
     """Import what the caller gave by name. The keys leave out the module, which may have moved."""
-    found = []
+    found: list[Any] = []
     for each in [trusted] if isinstance(trusted, str) or callable(trusted) else trusted:
         try:
             found.append(import_named(each) if isinstance(each, str) else each)

@@ -153,11 +153,15 @@ class _Survey:
         self.durations: list[float] = []
         self._sensor_notes: list[str] = []
         self._copies: dict[str, list[str]] = {}
-        held, n_bytes = [], 0
+        held: list[Recording] = []
+        n_bytes = 0
         for number, recording in enumerate(recordings):
             self._note(str(recording.meta.get("recording", f"recording-{number}")), recording)
             n_bytes += recording.signal.nbytes
-            held = [*held, recording] if n_bytes <= MOST_BYTES_HELD else []
+            if n_bytes <= MOST_BYTES_HELD:
+                held.append(recording)
+            else:
+                held.clear()
         if not self.outlines:
             raise ValueError("There are no recordings to learn from.")
         self._recordings = held or recordings

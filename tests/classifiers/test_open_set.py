@@ -95,3 +95,9 @@ def test_white_noise_alone_is_no_reason_to_refuse():
         noisy = [add_noise(X, snr_db, random_state=0) for X in ringing.values()]
         assert [model.judge(X).label for X in noisy] == ["low", "high", None]
     assert model.judge(ringing["low"].std() * rng.normal(size=(20, 2048))).label is None
+
+
+def test_the_classifier_s_scores_are_passed_on():
+    model, X = fit(make_recipe("spectrum-lda")), new("outer")
+    np.testing.assert_array_equal(model.decision_function(X), model.estimator_.decision_function(X))
+    assert not hasattr(OpenSetClassifier(DummyClassifier()), "decision_function")

@@ -76,8 +76,9 @@ def test_unfit_parameter_files_are_refused(content, message, tmp_path):
 
 def test_cwru_needs_fault_types_to_hold_out_a_bearing(data_folder):
     options = {"dataset": "cwru", "n_per_recording": 3}
+    by_size = load_data(data_folder / "cwru", **options)
     with pytest.raises(ValueError, match="Label by fault type"):
-        evaluate_recipes(load_data(data_folder / "cwru", **options), hold_out="bearing_id")
+        evaluate_recipes(by_size, ["spectrum-lda"], hold_out="bearing_id")
     data = load_data(data_folder / "cwru", label="fault", **options)
     result = evaluate_recipes(data, ["spectrum-lda"], hold_out="bearing_id")
     assert result.leakage == "none"
