@@ -4,7 +4,13 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from sklearn_bearing.augmentation import Augmenter, make_auto_augmenter
+from sklearn_bearing.augmentation import (
+    Augmenter,
+    NoiseAugmenter,
+    RandomApply,
+    SpeedAugmenter,
+    make_auto_augmenter,
+)
 from sklearn_bearing.classifiers import WDCNNClassifier
 from sklearn_bearing.recipes import make_recipe
 
@@ -29,17 +35,24 @@ class Levelled(Augmenter):
         return X / X.std(axis=-1, keepdims=True)
 
 
+def levelled_wdcnn(augment, max_epochs):
+    network = WDCNNClassifier(max_epochs=max_epochs, augment=make_pipeline(augment, Levelled()))
+    return make_pipeline(Levelled(), network)
+
+
 def rivals():
     """Name the models. Every network makes the same number of passes."""
-    levelling = make_pipeline(make_auto_augmenter(), Levelled())
     return {
         "combnet": make_recipe("combnet"),
-        "wdcnn, levelled": make_pipeline(
-            Levelled(), WDCNNClassifier(max_epochs="auto", augment=levelling)
-        ),
+        "wdcnn, levelled": levelled_wdcnn(make_auto_augmenter(), "auto"),
         "wdcnn": augmented("wdcnn").set_params(classifier__max_epochs="auto"),
-        "bandnet": make_recipe("bandnet"),
         "templates": make_recipe("templates"),
-        "spectrum-lda": augmented("spectrum-lda"),
         "spectrum-lda, plain": make_recipe("spectrum-lda"),
     }
+
+
+def rivals_at_far_speeds():
+    """Add a WDCNN with a shorter, simpler training, which carries better to a far speed."""
+    white = NoiseAugmenter(snr_db=(-14, 4), probability=1)
+    augment = RandomApply(make_pipeline(SpeedAugmenter(probability=0.7), white), probability=0.8)
+    return rivals() | {"wdcnn, levelled, white noise only": levelled_wdcnn(augment, 20)}

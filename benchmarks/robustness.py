@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from _rivals import rivals
+from _rivals import rivals, rivals_at_far_speeds
 from _runs import command_line, cut, each_run, hold_out, load_tasks, mean_and_spread, remember
 from _tables import write_table
 from sklearn.base import clone
@@ -74,9 +74,9 @@ def probe(model, X, y, tests, seed, other_rig):
     )
 
 
-def compare(windows, folds, other_rig=None):
+def compare(models, windows, folds, other_rig=None):
     """Probe every model on folds that are each (training rows, tests)."""
-    models = {name: model for name, model in rivals().items() if name in arguments.models}
+    models = {name: model for name, model in models.items() if name in arguments.models}
     tables = []
     for seed, name, model in each_run(models, arguments):
         for train, tests in folds:
@@ -111,7 +111,7 @@ def noise():
         for load in (1, 2, 3)
     ]
     trains = [train for train, _ in folds]
-    scores = compare(windows, list(zip(trains, tests, strict=True)), other_rig)
+    scores = compare(rivals(), windows, list(zip(trains, tests, strict=True)), other_rig)
     by_window, by_recording = scores[~scores["by_recording"]], scores[scores["by_recording"]]
     publish("noise", by_window, white)
     publish("noise-kinds", by_window, KINDS, digits=1)
@@ -137,7 +137,7 @@ def pairs():
         )
         for a in tests
     ]
-    scores = compare(windows, folds)
+    scores = compare(rivals(), windows, folds)
     groups = {
         "all twelve pairs": scores,
         "six pairs of 1-3 hp": scores[~scores["fold"].str.contains("0")],
@@ -156,7 +156,7 @@ def each_speed(name, conditions, length=None):
         (train, [held_out(windows, "rpm", rpm, conditions)])
         for rpm, (train, _) in zip(rpms, hold_out(windows, "rpm", rpms), strict=True)
     ]
-    scores = compare(windows, folds)
+    scores = compare(rivals_at_far_speeds(), windows, folds)
     task = f"{name}, a speed held out: " + scores["condition"]
     return scores.assign(task=task, condition=f"{name}, " + scores["condition"])
 
@@ -189,7 +189,8 @@ def calibration(scores):
 TASKS = {"noise": noise, "pairs": pairs, "speeds": speeds}
 parser = command_line(__doc__)
 parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
-parser.add_argument("--models", nargs="+", choices=rivals(), default=list(rivals()))
+NAMES = list(rivals_at_far_speeds())
+parser.add_argument("--models", nargs="+", choices=NAMES, default=NAMES)
 arguments = parser.parse_args()
 results = [TASKS[task]() for task in arguments.tasks]
 if "combnet" in arguments.models:
