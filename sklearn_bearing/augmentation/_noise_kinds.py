@@ -58,7 +58,7 @@ def machine(n_rows: int, n_times: int, rng: Generator) -> Array:
     bursts = coloured(n_rows, n_times, rng) * (np.exp(decay * (np.floor(cycles) - cycles)) + 0.05)
 
     shaft = rate / _uniform(3, 8, (n_rows, 1), rng)
-    harmonics = np.float32([1, 2, 3]).reshape(3, 1, 1)
+    harmonics = np.arange(1, 4, dtype=np.float32).reshape(3, 1, 1)
     amplitudes = _uniform(0, 0.7, (3, n_rows, 1), rng)
     hum = (amplitudes * _sinusoids(harmonics * shaft, n_times, rng)).sum(axis=0)
     return unit_power(bursts) + hum
@@ -88,7 +88,7 @@ def _filtered(power: Callable[[Array], Array], n_rows: int, n_times: int, rng: G
 def _sinusoids(frequencies: Array, n_times: int, rng: Generator) -> Array:
     phases = _uniform(0, 2 * np.pi, frequencies.shape, rng)
     # float32 is many times faster, but would lose the phase along a whole recording.
-    times = np.arange(n_times, dtype=np.float32 if n_times <= 2**14 else np.float64)
+    times: Array = np.arange(n_times, dtype=np.float32 if n_times <= 2**14 else np.float64)
     return np.sin(2 * np.pi * frequencies * times + phases).astype(np.float32, copy=False)
 
 
