@@ -12,6 +12,7 @@ from sklearn.utils import Tags, check_consistent_length, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.labels import normal_labels
 from sklearn_bearing._utils.params import Interval, check_params
 from sklearn_bearing._utils.validation import check_windows
 from sklearn_bearing.novelty import _limits
@@ -35,7 +36,8 @@ class SpectrumNovelty(OutlierMixin, BaseEstimator):
 
     A whole recording is also unfamiliar if its impacts repeat far more clearly than any in
     training, which is how a mild fault shows before it changes the spectrum. If it fits no label
-    as it is, it may fit one over a higher floor of white noise, down to an SNR of -6 dB.
+    as it is, it may fit one over a higher floor of white noise, down to an SNR of -6 dB. That
+    excuses no level of a healthy label, or of any label if none is named as healthy.
 
     Parameters
     ----------
@@ -214,7 +216,8 @@ class SpectrumNovelty(OutlierMixin, BaseEstimator):
         departure = self._depart(pooled, len(windows))
         if departure.at_any_gain.min() > 1:
             in_noise = [self._depart(pooled, len(windows), snr_db) for snr_db in SNRS_DB]
-            departure = allow_for_noise(departure, in_noise)
+            is_healthy = np.isin(self.labels_, normal_labels(self.labels_) or self.labels_)
+            departure = allow_for_noise(departure, in_noise, is_healthy)
         multiples = np.nan_to_num(periodicity(windows) / self.periodicity_limits_)
         return replace(departure, periodicity=multiples[np.newaxis])
 

@@ -23,14 +23,17 @@ def add_floor(profiles: Array, snr_db: float) -> tuple[Array, Array]:
     return 10 * np.log10(np.dstack([noisy, diluted])), visible
 
 
-def allow_for_noise(clean: Departure, in_noise: list[Departure]) -> Departure:
+def allow_for_noise(clean: Departure, in_noise: list[Departure], is_healthy: Array) -> Departure:
     """Let noise explain a recording for the one label that it then fits best, if it fits.
 
     Noise may mislead a classifier too, so its label must be the spectrum's own first choice.
+    Wear raises the floor as well, so noise never excuses a healthy label's level.
     """
     best = min(in_noise, key=lambda each: each.at_any_gain.min())
     is_explained = best.at_any_gain <= min(1, best.at_any_gain.min())
     mixed = {
         name: np.where(is_explained, vars(best)[name], own) for name, own in vars(clean).items()
     }
+    for name in ("level", "level_db"):
+        mixed[name] = np.where(is_healthy, vars(clean)[name], mixed[name])
     return Departure(**mixed)

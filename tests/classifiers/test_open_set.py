@@ -96,6 +96,10 @@ def test_white_noise_alone_is_no_reason_to_refuse():
         assert [model.judge(X).label for X in noisy] == ["low", "high", None]
     assert model.judge(ringing["low"].std() * rng.normal(size=(20, 2048))).label is None
 
+    model.fit(np.r_[ringing["low"], ringing["high"]], ["normal"] * 20 + ["outer"] * 20)
+    healthy, faulty = (add_noise(ringing[name], -6, random_state=0) for name in ("low", "high"))
+    assert (model.judge(healthy).flags, model.judge(faulty).label) == (("level",), "outer")
+
 
 def test_the_classifier_s_scores_are_passed_on():
     model, X = fit(make_recipe("spectrum-lda")), new("outer")
