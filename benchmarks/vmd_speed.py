@@ -2,9 +2,6 @@
 
 import argparse
 import os
-import subprocess
-import sys
-import timeit
 import tracemalloc
 from functools import partial
 from pathlib import Path
@@ -82,18 +79,6 @@ def at_scale(transformer, X):
     }
 
 
-def first_call():
-    programs = {
-        "Import numba, scipy.fft and sklearn.base": "import numba, scipy.fft, sklearn.base",
-        "Import and one VMD, kernels cached": "import numpy, sklearn_bearing.decomposition as d; "
-        "d.VMDTransformer().fit_transform(numpy.random.default_rng(0).random((1, 2048)))",
-    }
-    runs = (partial(subprocess.check_call, [sys.executable, "-c", p]) for p in programs.values())
-    seconds = np.array([min(timeit.repeat(run, number=1, repeat=3)) for run in runs])
-    columns = {"In a new process": list(programs), "s": seconds, "Ratio": seconds / seconds[0]}
-    return pd.DataFrame(columns).round(2)
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds cwru/")
@@ -103,4 +88,3 @@ if __name__ == "__main__":
     write_table("vmd-speed", pd.DataFrame([*beside_peers(X, 4), *beside_peers(X, 9)]))
     transformers = [VMDTransformer(), VMDTransformer(9), ADDenoiser(), EMDTransformer(n_sifts=10)]
     write_table("decomposition-scale", pd.DataFrame([at_scale(t, X) for t in transformers]))
-    write_table("first-call", first_call())
