@@ -78,12 +78,12 @@ def expected_failures(estimator):
         failures = {"check_sample_weight_equivalence_on_dense_data": reason}
         if isinstance(estimator, MCCNNClassifier):
             reason = "three samples padded to 300: batch norm magnifies float32 rounding past 1e-4"
-            checks = ["check_methods_sample_order_invariance", "check_methods_subset_invariance"]
-            failures |= dict.fromkeys(checks, reason)
+            failures["check_methods_subset_invariance"] = reason
         return failures
     return {}
 
 
+@pytest.mark.filterwarnings("ignore:The model is not adapted")
 @parametrize_with_checks(list(map(build, ESTIMATORS)), expected_failed_checks=expected_failures)
 def test_scikit_learn_accepts(estimator, check):
     check(estimator)

@@ -7,7 +7,6 @@ from itertools import islice
 from numbers import Integral, Real
 from typing import Self
 
-import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags
@@ -15,10 +14,10 @@ from sklearn.utils.validation import check_is_fitted
 from torch import Tensor, nn
 
 from sklearn_bearing._utils.arrays import Array
-from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import Interval, validate_params
 from sklearn_bearing._utils.random import Stream, make_generator
 from sklearn_bearing._utils.validation import check_windows
+from sklearn_bearing.classifiers._inference import infer
 from sklearn_bearing.classifiers._scaling import Scaling, channel_statistics
 from sklearn_bearing.classifiers._taps import tapped
 from sklearn_bearing.classifiers._targets import (
@@ -324,11 +323,7 @@ class NetworkClassifier(NetworkTraining):
         return torch.from_numpy(self._scale_all(windows)).to(self.device)
 
     def _apply(self, function: Callable[[Tensor], Tensor], windows: Array) -> Array:
-        def run(block: Array, _: slice) -> Array:
-            return function(self._scale(block)).cpu().numpy()
-
-        with torch.inference_mode():
-            return np.concatenate(map_blocks(run, windows, block_samples=1 << 18))
+        return infer(lambda block: function(self._scale(block)), windows)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "net_")

@@ -11,11 +11,11 @@ from sklearn.utils.validation import check_is_fitted
 from torch import Tensor, nn
 
 from sklearn_bearing._utils.arrays import Array
-from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import check_params
 from sklearn_bearing._utils.validation import check_windows
 from sklearn_bearing.classifiers._base import ProbabilisticClassifier
 from sklearn_bearing.classifiers._conditions import N_TEMPLATES, centred, learn_templates
+from sklearn_bearing.classifiers._inference import infer
 from sklearn_bearing.classifiers._scaling import Scaling
 from sklearn_bearing.classifiers._targets import encode_labels
 from sklearn_bearing.networks import SpectralTemplates
@@ -90,8 +90,7 @@ class TemplateClassifier(ProbabilisticClassifier):
         check_is_fitted(self)
         windows = check_windows(self, X, reset=False)
         judge = _Probabilities(self.templates_)
-        blocks = map_blocks(lambda x, _: judge(centred(x)).numpy(), windows, block_samples=1 << 18)
-        return np.concatenate(blocks)
+        return infer(lambda block: judge(centred(block)), windows)
 
     def get_weights(self) -> dict[str, Array]:
         """Return a copy of the spectra and their labels, by name."""

@@ -72,8 +72,8 @@ class BaseVMDSVM(ProbabilisticClassifier):
     def _choose_svm(self, features: Array, labels: Array) -> SVMClassifier: ...
 
     def _describe(self, windows: Array) -> Array:
-        def describe(_: Array, rows: slice) -> Array:
-            modes = self.vmd_.transform(windows[rows])
+        def describe(block: Array, _: slice) -> Array:
+            modes = self.vmd_.transform(block.reshape(-1, *windows.shape[1:]))
             energy = np.log(np.square(modes, dtype=float).mean(axis=-1) + 1e-200)
             return np.hstack([PermutationEntropy().fit_transform(modes), energy])
 
