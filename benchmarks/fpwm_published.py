@@ -42,7 +42,7 @@ for as_published, snr_db, step, split in RUNS:
     # Closer windows get fewer epochs, so that every row has the paper's number of updates.
     training = {"classifier__max_epochs": 100 * step // 256, "classifier__batch_size": 64}
     recipe = make_recipe("fpwm", as_published=as_published).set_params(**training)
-    n_seeds = arguments.repeats if as_published else 1
+    n_seeds = arguments.repeats if step == 256 else 1
     scores = accuracies(recipe, windows.X, windows.y, splits(windows)[split], n_seeds)
     form = "as published" if as_published else "ours"
     tables.append(scores.assign(form=form, noise=noise_label(snr_db), step=step, split=split))
