@@ -16,6 +16,7 @@ from sklearn_bearing.persistence import export_onnx, load_model
 from sklearn_bearing.recipes import make_recipe
 from sklearn_bearing.workflows import train
 
+pytest.importorskip("torch", minversion="2.13")
 pytest.importorskip("onnxscript")
 onnxruntime = pytest.importorskip("onnxruntime")
 
