@@ -47,6 +47,7 @@ def rivals():
         "wdcnn, levelled": levelled_wdcnn(make_auto_augmenter(), "auto"),
         "wdcnn": augmented("wdcnn").set_params(classifier__max_epochs="auto"),
         "templates": make_recipe("templates"),
+        "spectrum-lda": augmented("spectrum-lda"),
         "spectrum-lda, plain": make_recipe("spectrum-lda"),
     }
 

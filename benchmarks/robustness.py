@@ -170,7 +170,7 @@ def speeds():
 
 
 def headline(scores):
-    """Set the default beside the better form of WDCNN, whichever that is for each task."""
+    """Set the default beside the best form of WDCNN, whichever that is for each task."""
     means = 100 * scores.groupby(["task", "model"], sort=False)["accuracy"].mean()
     table = means.unstack(sort=False)
     columns = {
@@ -181,7 +181,7 @@ def headline(scores):
 
 
 def calibration(scores):
-    chosen = scores[scores["model"].isin(["combnet", "wdcnn, levelled"])]
+    chosen = scores[scores["model"] == "combnet"]
     chosen = chosen[chosen["condition"].str.contains("clean|dB")]
     write_table("calibration", mean_and_spread(chosen, ["task"], "model", "calibration", digits=1))
 
