@@ -54,4 +54,5 @@ def noise_shares(centres: Array, *, alpha: float, n_times: int) -> Array:
     distances = grid - centres[..., np.newaxis].astype(np.float32)
     weights[:, :-1] = 1 / (float(alpha) * distances**2 + LEAST_NOISE)
     weights /= weights.sum(axis=1, keepdims=True)
-    return np.maximum(np.vecdot(weights, weights) / n_points, LEAST_NOISE)
+    # Not a dot product, which MKL rounds by where a row lies in memory.
+    return np.maximum(np.square(weights).mean(axis=-1), LEAST_NOISE)
