@@ -10,9 +10,6 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-import pandas as pd
-from _tables import write_table
-
 COMMAND = [sys.executable, "-m", "sklearn_bearing.cli"]
 REPEATS = 3
 
@@ -92,4 +89,8 @@ if __name__ == "__main__":
             seconds, megabytes = zip(*(measure(words, folder) for _ in range(repeats)), strict=True)
             rows.append((name, f"{statistics.median(seconds):.2f}", round(max(megabytes))))
             print(*rows[-1], flush=True)
+
+    import pandas as pd
+    from _tables import write_table
+
     write_table("commands", pd.DataFrame(rows, columns=["Job", "Seconds", "Peak MB"]))

@@ -43,6 +43,8 @@ if __name__ == "__main__":
     windows = cut_windows(recordings, n_per_recording=arguments.windows)
     evaluate_wdcnn(cut_windows(recordings, n_per_recording=1), n_jobs=1)  # imports torch
 
+    evaluate_lda(windows, n_jobs=1)
+
     rows = []
     for name, job in {
         "evaluate, spectrum-lda": evaluate_lda,

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from torch import Tensor, nn
 
 from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.devices import check_device
 from sklearn_bearing._utils.params import Interval, validate_params
 from sklearn_bearing._utils.random import Stream, make_generator
 from sklearn_bearing._utils.validation import check_windows
@@ -289,7 +290,7 @@ class NetworkClassifier(NetworkTraining):
 
     def set_weights(self, weights: dict[str, Array]) -> Self:
         """Rebuild ``net_`` from the other fitted attributes and the result of `get_weights`."""
-        self._check_device()
+        check_device(self.device)
         network = self._new_network(seed=0)
         network.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
         self.net_ = self._make_net(network, self.lr).initialize()

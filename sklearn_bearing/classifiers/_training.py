@@ -17,6 +17,7 @@ from torch import Tensor, nn
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.blocks import map_blocks
+from sklearn_bearing._utils.devices import check_device
 from sklearn_bearing._utils.params import Interval, StrOptions, check_params
 from sklearn_bearing._utils.random import Seed
 from sklearn_bearing.augmentation import Augmenter, RandomApply, make_auto_augmenter
@@ -94,21 +95,11 @@ class NetworkTraining(ProbabilisticClassifier):
 
     def _check_params(self) -> None:
         check_params(self)
-        self._check_device()
+        check_device(self.device)
         if self.patience is not None and self.validation_fraction is None:
             raise ValueError("patience needs a validation_fraction to watch.")
         if self.patience is not None and self.average_epochs > 1:
             raise ValueError("patience keeps the best weights, so average_epochs must be 1.")
-
-    def _check_device(self) -> None:
-        try:
-            kind = torch.device(self.device).type
-        except RuntimeError as error:
-            raise ValueError(
-                f'device must be a torch device such as "cpu" or "cuda", not {self.device!r}.'
-            ) from error
-        if kind == "cuda" and not torch.cuda.is_available():
-            raise ValueError(f"device is {self.device!r}, but torch finds no CUDA device.")
 
     def _training(self, seed: int) -> AbstractContextManager[None]:
         """Return the state of torch to train in. Our own layers need no global `seed`."""

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from sklearn_bearing._utils.devices import check_device
 from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing._utils.reading import parsing, reading
 from sklearn_bearing.io import as_units
@@ -153,6 +154,7 @@ def read_model_file(path: PathLike, *, device: str = "cpu", trusted: Trusted = (
     >>> saved.fs, saved.window_length
     (12000.0, 64)
     """
+    check_device(device)
     allowed = resolve_trusted(trusted)
     with reading(path, max_bytes=MAX_BYTES) as file:
         header, tree, arrays = read_archive(file)

@@ -129,6 +129,11 @@ def test_a_caller_s_own_code_loads_only_when_it_is_trusted(tmp_path):
         assert_array_equal(load_model(tmp_path / "m", trusted=[code]).predict(X), model.predict(X))
 
 
+def test_an_unknown_device_is_not_blamed_on_the_file():
+    with pytest.raises(ValueError, match=r"^device must be .* not 'gpu'"):
+        load_model(FIXTURES[0], device="gpu")
+
+
 def test_a_frozen_estimator_stays_fitted(tmp_path):
     model = OpenSetClassifier(FrozenEstimator(make_recipe("spectrum-lda").fit(X, y))).fit(X, y)
     assert round_trip(model, tmp_path).judge(X[:6]) == model.judge(X[:6])
