@@ -26,8 +26,9 @@ from sklearn_bearing.classifiers import NetworkClassifier
 from sklearn_bearing.persistence import load_model, save_model
 
 
-def dense(n_channels, n_times, n_classes):
-    return nn.Sequential(nn.Flatten(), nn.Linear(n_channels * n_times, n_classes))
+class Dense(nn.Sequential):
+    def __init__(self, n_channels, n_times, n_classes):
+        super().__init__(nn.Flatten(), nn.Linear(n_channels * n_times, n_classes))
 
 
 # What a class needs to be built, and what keeps the checks quick.
@@ -39,7 +40,7 @@ ARGUMENTS = {
     "FPWMClassifier": {"max_epochs": 12},
     "MCCNNClassifier": {"max_epochs": 6},
     "CombNetClassifier": {"max_epochs": 1, "n_units": 8},
-    "TorchClassifier": {"module": dense, "lr": 0.5},
+    "TorchClassifier": {"module": Dense, "lr": 0.5},
     "OpenSetClassifier": {"estimator": LinearDiscriminantAnalysis()},
     "DomainAdapter": {"estimator": LinearDiscriminantAnalysis()},
     "CEEMDANTransformer": {"n_trials": 2},
@@ -94,7 +95,7 @@ def test_all_that_an_estimator_learns_is_saved(cls, tmp_path):
     X, y = np.random.default_rng(0).normal(size=(24, 256)), np.arange(24) % 2
     model = build(cls).fit(X, y)
     save_model(model, tmp_path / "m")
-    loaded = load_model(tmp_path / "m", trusted=[dense])
+    loaded = load_model(tmp_path / "m", trusted=[Dense])
     assert [name for name in vars(model) if name.endswith("_") and not hasattr(loaded, name)] == []
     method = next(m for m in ("predict_proba", "transform", "predict") if hasattr(model, m))
     np.testing.assert_array_equal(getattr(loaded, method)(X), getattr(model, method)(X))
