@@ -147,6 +147,10 @@ def open_history(path: PathLike | None) -> Iterator[History]:
                 )
             if version == 0:
                 connection.executescript(SCHEMA)
+            # A damaged index would hide recordings in silence.
+            [(finding,)] = connection.execute("PRAGMA integrity_check(1)")
+            if finding != "ok":
+                raise sqlite3.DatabaseError(f"it is damaged ({' '.join(finding.split())})")
             yield History(connection)
     except sqlite3.DatabaseError as error:
         raise OSError(f"{path}: the history cannot be used: {error}.") from error
@@ -170,7 +174,11 @@ def to_snapshots(records: Iterable[Record]) -> list[Snapshot]:
 
 def _channels(rows: list[Record]) -> Iterator[Indicators]:
     for row in rows:
-        for channel in map(Indicators.from_list, json.loads(row.indicators)):
+        try:
+            channels = [Indicators.from_list(values) for values in json.loads(row.indicators)]
+        except (TypeError, ValueError) as error:
+            raise sqlite3.DatabaseError(f"the row of {row.file} is damaged") from error
+        for channel in channels:
             if len(rows) > 1 and not channel.condition.channel:
                 channel = replace(
                     channel, condition=replace(channel.condition, channel=row.channel)

@@ -14,7 +14,7 @@ import soundfile
 
 from sklearn_bearing.datasets import make_run_to_failure
 from sklearn_bearing.monitoring import take_snapshot
-from sklearn_bearing.workflows import monitor
+from sklearn_bearing.workflows import monitor, write_example_plant
 
 FS = 4096
 FIXTURE = Path(__file__).with_name("history-1.db")
@@ -261,3 +261,12 @@ def test_ims_bearing_1_alarms_at_its_onset(data_folder):
         "ok",
     }
     assert {other.source for other in others} == {"bearing 1"}
+
+
+def test_a_history_whose_index_is_damaged_is_refused(tmp_path):
+    plant, history = write_example_plant(tmp_path / "plant", n_days=1), tmp_path / "plant.db"
+    monitor(plant, history=history)
+    before, _, after = history.read_bytes().rpartition(b"Pump 1")
+    history.write_bytes(before + b"Pump 9" + after)
+    with pytest.raises(OSError, match=r"plant\.db: the history cannot be used: it is damaged"):
+        monitor(plant, history=history)
