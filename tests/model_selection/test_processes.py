@@ -25,7 +25,7 @@ from sklearn_bearing.recipes import make_recipe, search_space
 
 windows = cut_windows(make_recordings(loads=[0, 1], random_state=0), 512, n_per_recording=2)
 model, space = make_recipe("spectrum-lda"), search_space("spectrum-lda")
-tune(model, windows, space, n_trials=10_000, timeout=120, storage=sys.argv[1])
+tune(model, windows, space, n_trials=10_000, timeout=120, storage=sys.argv[1], n_jobs=1)
 """
 
 
