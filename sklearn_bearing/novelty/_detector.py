@@ -239,21 +239,6 @@ class SpectrumNovelty(OutlierMixin, BaseEstimator):
         given = np.asarray(profiles, dtype=float)[..., : self.n_bands + 1]
         return self._depart(given, n_windows)
 
-    def rise(self, profiles: ArrayLike) -> Array:
-        """Return how many dB each column of each profile lies above `center_`.
-
-        Parameters
-        ----------
-        profiles : array-like of shape (n_signals, n_channels, n_columns)
-            With the columns that were fitted.
-
-        Returns
-        -------
-        ndarray of the same shape
-        """
-        check_is_fitted(self)
-        return np.asarray(profiles) - self.center_
-
     def score_samples(self, X: ArrayLike) -> Array:
         """Return minus each window's novelty to its nearest label: under -1 is unfamiliar.
 

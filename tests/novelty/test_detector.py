@@ -71,4 +71,4 @@ def test_stored_profiles_stand_for_the_samples():
     detector = SpectrumNovelty().fit_profiles(DETECTOR.profiles_)
     np.testing.assert_array_equal(detector.limits_, DETECTOR.limits_)
     louder = spectrum_profile(10 * NEW.reshape(1, -1))
-    assert np.median(detector.rise(louder)) == pytest.approx(20, abs=0.5)
+    assert np.median(louder - detector.center_) == pytest.approx(20, abs=0.5)
