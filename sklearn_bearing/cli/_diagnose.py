@@ -10,9 +10,8 @@ from sklearn_bearing.cli import _options as shared
 from sklearn_bearing.cli._files import report_errors, with_progress
 from sklearn_bearing.cli._output import print_json, print_table, write_csv
 from sklearn_bearing.cli._reading import reading
+from sklearn_bearing.report import N_DETAILS
 
-# A report draws only the worst few.
-MOST_DRAWN = 6
 CSV_COLUMNS = ("file", "fault", "rpm", "reason", "error")
 
 
@@ -100,7 +99,7 @@ def diagnose(
     results = diagnose_files(
         files,
         bearing=bearing,
-        keep_recordings=MOST_DRAWN if report else False,
+        keep_recordings=N_DETAILS if report else False,
         progress=with_progress,
         **options,
     )

@@ -10,9 +10,9 @@ from sklearn_bearing.cli import _options as shared
 from sklearn_bearing.cli._files import with_progress
 from sklearn_bearing.cli._output import MISTAKE, complain, print_json, print_table
 from sklearn_bearing.cli._reading import reading
+from sklearn_bearing.report import N_DETAILS
 
 FORGET = "none"
-N_DETAILS = 6
 
 
 def _periods(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> Any:

@@ -6,8 +6,8 @@ from typing import Any
 
 from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing.diagnosis._severity import ACTIONS
+from sklearn_bearing.report._limits import N_DETAILS
 from sklearn_bearing.report._planner import (
-    N_DETAILS,
     Item,
     describe_measurement,
     draw_recording,

@@ -6,9 +6,9 @@ from typing import Any
 from sklearn_bearing._utils.files import PathLike
 from sklearn_bearing.monitoring import Growth
 from sklearn_bearing.plotting import TrendDisplay, WaterfallDisplay
+from sklearn_bearing.report._limits import N_DETAILS
 from sklearn_bearing.report._page import drawing
 from sklearn_bearing.report._planner import (
-    N_DETAILS,
     WIDTH_INCHES,
     Item,
     describe_measurement,

@@ -12,7 +12,6 @@ from sklearn_bearing.io import Recording
 from sklearn_bearing.plotting import DiagnosisDisplay, VibrationDisplay
 from sklearn_bearing.report._page import Picture, drawing, write_page
 
-N_DETAILS = 6
 WIDTH_INCHES = 5.0
 VERDICTS = {
     "inner": "inner-race fault",
