@@ -23,6 +23,11 @@ def set_nested(model: BaseEstimator, name: str, value: Any) -> BaseEstimator:
     return model.set_params(**dict.fromkeys(nested_params(model, name), value))
 
 
+def last_step(model: BaseEstimator) -> Any:
+    """Return the classifier of a pipeline, or the model itself."""
+    return model[-1] if isinstance(model, Pipeline) else model
+
+
 def innermost(model: BaseEstimator) -> BaseEstimator:
     """Return the fitted classifier inside any pipelines, searches and wrappers."""
     if isinstance(model, Pipeline):

@@ -14,10 +14,11 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.nested import last_step
 from sklearn_bearing._utils.params import HasMethods, Interval, StrOptions, check_params
 from sklearn_bearing._utils.random import Seed, Stream, make_generator
 from sklearn_bearing._utils.validation import check_windows
-from sklearn_bearing.adaptation._fine_tune import is_network, last_input, last_step, network_of
+from sklearn_bearing.adaptation._fine_tune import is_network, last_input, network_of
 from sklearn_bearing.adaptation._pseudo_labels import class_shares, find_objection, guess_labels
 from sklearn_bearing.adaptation._recolour import recolour
 from sklearn_bearing.classifiers._targets import encode_known_labels, encode_labels

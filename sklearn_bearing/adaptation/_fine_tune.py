@@ -8,6 +8,8 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from sklearn_bearing._utils.nested import last_step
+
 
 def fine_tune(
     model: BaseEstimator,
@@ -53,11 +55,6 @@ def fine_tune(
         last_input(tuned, X), y, max_epochs=max_epochs, lr=lr
     )
     return tuned
-
-
-def last_step(model: BaseEstimator) -> Any:
-    """Return the classifier of a pipeline, or the model itself."""
-    return model[-1] if isinstance(model, Pipeline) else model
 
 
 def last_input(model: BaseEstimator, X: ArrayLike) -> Any:

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from sklearn_bearing._utils.nested import nested_estimators
+from sklearn_bearing._utils.nested import last_step, nested_estimators
 from sklearn_bearing.augmentation import Augmenter
 from sklearn_bearing.datasets import known_parameters
 from sklearn_bearing.model_selection._lookup import default_adapter, shipped_recipe
@@ -95,7 +95,7 @@ def _by_name(models: Any) -> Mapping[str, Any]:
 def _name(model: Any) -> str:
     if isinstance(model, str):
         return model
-    return type(model[-1] if isinstance(model, Pipeline) else model).__name__
+    return type(last_step(model)).__name__
 
 
 def describe_training(candidates: Mapping[str, Candidate], noisy: bool, adapt: bool) -> list[str]:

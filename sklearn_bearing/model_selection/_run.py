@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
-from sklearn.pipeline import Pipeline
 
 from sklearn_bearing._utils.arrays import Array
-from sklearn_bearing._utils.nested import set_nested
+from sklearn_bearing._utils.nested import last_step, set_nested
 from sklearn_bearing._utils.speed import at_speed
 from sklearn_bearing.model_selection._candidates import Candidate
 from sklearn_bearing.model_selection._fit import fit_classifier, fit_judge, window_probabilities
@@ -99,8 +98,7 @@ def _predict(model: Any, X: Array, rpm: Array | None) -> tuple[Array, pd.DataFra
 
 def _predicts_the_likeliest(model: BaseEstimator) -> bool:
     """Ours do, which saves a second pass. Others may move a threshold, or draw at random."""
-    last = model[-1] if isinstance(model, Pipeline) else model
-    return type(last).__module__.startswith("sklearn_bearing.")
+    return type(last_step(model)).__module__.startswith("sklearn_bearing.")
 
 
 def _apply_scorers(

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sklearn.base import BaseEstimator
-
 from sklearn_bearing._utils.files import PathLike
+from sklearn_bearing._utils.nested import nested_estimators
 from sklearn_bearing._utils.targets import MODEL_FILE, check_target
 from sklearn_bearing.io import Recording
 from sklearn_bearing.model_selection import fit_on
@@ -120,7 +119,6 @@ def train(
     if progress:
         print(f"Training on {len(windows)} windows...", file=sys.stderr)
     fitted = fit_on(as_shipped(recipe), windows)
-    parts = [recipe, *recipe.get_params().values()]
     save_model(
         fitted,
         output,
@@ -128,7 +126,7 @@ def train(
         channels=windows.channels,
         units=windows.units,
         meta={"recipe": name},
-        trusted=[type(part) for part in parts if isinstance(part, BaseEstimator)],
+        trusted=[type(part) for part in nested_estimators(recipe)],
     )
     return Training(
         model=name,
