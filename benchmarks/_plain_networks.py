@@ -4,6 +4,8 @@ import torch
 from skorch import NeuralNetClassifier
 from torch import nn
 
+from sklearn_bearing.networks import CombNet
+
 
 def head(n_units):
     return [nn.Flatten(), nn.LazyLinear(n_units), nn.BatchNorm1d(n_units), nn.ReLU()]
@@ -63,6 +65,22 @@ def fpwm():
     return nn.Sequential(
         *blocks, nn.Flatten(), nn.Linear(32, 32), nn.Dropout(0.3), nn.Linear(32, 10)
     )
+
+
+class CombNetVoters(CombNet):
+    """Our own layers, since the default model has no other form. Its templates are left out."""
+
+    def __init__(self):
+        super().__init__(n_channels=1, n_times=2048, n_classes=10)
+
+    def forward(self, x):
+        return self.output.opinions(self.hidden(x)).mT
+
+
+class VotersLoss(nn.Module):
+    def forward(self, opinions, y):
+        targets = y[:, None].expand(-1, opinions.shape[-1])
+        return nn.functional.cross_entropy(opinions, targets, label_smoothing=0.1)
 
 
 def stock_net(network, epochs):

@@ -7,9 +7,9 @@ import _plain_networks as plain
 import numpy as np
 import pandas as pd
 import torch
+from _race import race
 from _runs import command_line, load_tasks
 from _tables import write_table
-from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
 from sklearn_bearing import DWMFCNNClassifier, FPWMClassifier, WDCNNClassifier
@@ -22,28 +22,9 @@ X, y = windows.X[:, np.newaxis], np.unique(windows.y, return_inverse=True)[1]
 ALIKE = {"batch_size": 128, "augment": None}
 
 
-def seconds(model, X, y, X_test=None):
-    model = clone(model)
-    started = time.perf_counter()
-    model.fit(X, y)
-    if X_test is not None:
-        model.predict(X_test)
-    return time.perf_counter() - started
-
-
 def compare(task, threads, theirs, ours, *data):
-    """Time the two in turn, so that a slow spell of the machine hits both."""
     torch.set_num_threads(threads)
-    times = [[seconds(theirs, *data), seconds(ours, *data)] for _ in range(arguments.repeats)]
-    baseline, own = np.transpose(times)
-    ratios = baseline / own
-    return {
-        "task": task,
-        "threads": threads,
-        "baseline (s)": f"{np.median(baseline):.2f}",
-        "ours (s)": f"{np.median(own):.2f}",
-        "ratio (range)": f"{np.median(ratios):.1f} ({ratios.min():.1f}-{ratios.max():.1f})",
-    }
+    return {"task": task, "threads": threads} | race(theirs, ours, arguments.repeats, *data)
 
 
 rows, some, few, unseen = [], train[::9], train[::300], test[::300]

@@ -14,3 +14,12 @@ def data_folder():
     if not folder:
         pytest.skip("set BEARING_DATA to the folder of real recordings")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def cuda():
+    import torch
+
+    if not torch.cuda.is_available():
+        pytest.skip("needs a CUDA device")
+    return "cuda"

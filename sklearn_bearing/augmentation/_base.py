@@ -1,8 +1,9 @@
 """The base of transformers that change training windows only."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,13 +14,23 @@ from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import Interval
 from sklearn_bearing._utils.random import Seed, Stream, make_generator
 from sklearn_bearing._utils.validation import check_windows
+from sklearn_bearing.augmentation._backend import Values, backend_of
+
+Change = TypeVar("Change", bound=Callable[..., Values])
+
+
+def takes_tensors(change: Change) -> Change:
+    """Mark a ``_change`` that also runs on torch tensors. An override is not marked."""
+    vars(change)["takes_tensors"] = True
+    return change
 
 
 class Augmenter(WindowTransformer):
     """Base class of augmenters. A subclass fills in ``_change(X, rng)``.
 
     That method gets the chosen windows as ``(n_windows, n_channels, n_times)``, which it may
-    overwrite, and a NumPy generator. It returns windows of the same shape.
+    overwrite, and a NumPy generator. It returns windows of the same shape. The windows are a
+    NumPy array, even where a network trains on a GPU.
 
     .. warning:: ``fit_transform(X)`` changes windows, and ``transform(X)`` does not. That is
        what keeps a stock ``Pipeline`` from augmenting test data.
@@ -85,29 +96,37 @@ class Augmenter(WindowTransformer):
         map_blocks(fill, windows)
         return changed
 
-    def draw(self, X: Array, rng: np.random.Generator) -> Array:
+    def draw(self, X: Values, rng: np.random.Generator) -> Values:
         """Return a changed copy of `X`, unchecked. Networks call this on each batch.
 
         Parameters
         ----------
-        X : float ndarray of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
-            Windows like those seen in `fit`.
+        X : ndarray or tensor of shape (n_windows, n_times) or (n_windows, n_channels, n_times)
+            Float windows like those seen in `fit`. A torch tensor is changed on its own device.
         rng : numpy.random.Generator
             The source of the draws.
 
         Returns
         -------
-        ndarray of the shape of X
+        ndarray or tensor of the shape of X
         """
-        return self._change_some(with_channel_axis(X.copy()), rng).reshape(X.shape)
+        return self._change_some(with_channel_axis(backend_of(X).copy(X)), rng).reshape(X.shape)
 
-    def _change_some(self, X: Array, rng: np.random.Generator) -> Array:
-        chosen = rng.random(len(X)) < self.probability
-        if chosen.all():
-            return self._change(X, rng).astype(X.dtype, copy=False)
-        if chosen.any():
-            X[chosen] = self._change(X[chosen], rng)
+    def _change_some(self, X: Values, rng: np.random.Generator) -> Values:
+        chosen = np.flatnonzero(rng.random(len(X)) < self.probability)
+        if len(chosen) == len(X):
+            return self._change_all(X, rng)
+        if len(chosen):
+            rows = backend_of(X).put(chosen)
+            X[rows] = self._change_all(X[rows], rng)
         return X
+
+    def _change_all(self, X: Values, rng: np.random.Generator) -> Values:
+        backend = backend_of(X)
+        if hasattr(self._change, "takes_tensors"):
+            return backend.put(self._change(X, rng), X.dtype)
+        # torch refuses negative strides, which a reversed window has.
+        return backend.put(np.ascontiguousarray(self._change(backend.fetch(X), rng)), X.dtype)
 
     @abstractmethod
     def _change(self, X: Array, rng: np.random.Generator) -> Array:

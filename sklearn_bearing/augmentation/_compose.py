@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.random import Seed
-from sklearn_bearing.augmentation._base import Augmenter
+from sklearn_bearing.augmentation._backend import Values
+from sklearn_bearing.augmentation._base import Augmenter, takes_tensors
 
 
 class RandomApply(Augmenter):
@@ -76,7 +76,8 @@ class RandomApply(Augmenter):
         self.steps_ = [clone(step).fit(X) for step in steps]
         return self
 
-    def _change(self, X: Array, rng: np.random.Generator) -> Array:
+    @takes_tensors
+    def _change(self, X: Values, rng: np.random.Generator) -> Values:
         for step in self.steps_:
             X = step._change_some(X, rng)
         return X

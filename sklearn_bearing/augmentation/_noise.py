@@ -12,7 +12,8 @@ from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import Interval, StrOptions, validate_params
 from sklearn_bearing._utils.random import Seed, Stream, make_generator
 from sklearn_bearing._utils.validation import check_time_is_last, check_windows
-from sklearn_bearing.augmentation._base import Augmenter
+from sklearn_bearing.augmentation._backend import NUMPY, Values, backend_of
+from sklearn_bearing.augmentation._base import Augmenter, takes_tensors
 from sklearn_bearing.augmentation._noise_source import Kind, check_kind, draw_noise
 
 _REFERENCES = StrOptions({"window", "set"})
@@ -82,7 +83,7 @@ def add_noise(
             # Training's faster draw stops at 4.3 deviations. A test deserves the whole tails.
             noise = rng.standard_normal(block.shape, dtype=block.dtype)
         else:
-            noise = draw_noise(kind, block.shape, rng)
+            noise = draw_noise(kind, block.shape, rng, NUMPY)
         noisy[rows] += noise * levels[rows].astype(block.dtype)
 
     map_blocks(fill, windows)
@@ -168,12 +169,14 @@ class NoiseAugmenter(Augmenter):
         check_kind(self.kind, self.window_shape_)
         return self
 
-    def _change(self, X: Array, rng: np.random.Generator) -> Array:
-        levels = np.atleast_1d(self.snr_db)
-        snr_db = rng.uniform(levels[0], levels[-1], size=(len(X), 1, 1))
-        rms = self.rms_ if self.reference == "set" else _window_rms(X)
-        noise = draw_noise(self.kind, X.shape, rng)
-        X += noise * (rms * 10 ** (-snr_db / 20)).astype(X.dtype)
+    @takes_tensors
+    def _change(self, X: Values, rng: np.random.Generator) -> Values:
+        backend = backend_of(X)
+        bounds = np.atleast_1d(self.snr_db)
+        snr_db = rng.uniform(bounds[0], bounds[-1], size=(len(X), 1, 1))
+        rms = backend.put(self.rms_) if self.reference == "set" else _rms(X)
+        levels = backend.put(rms * backend.put(10 ** (-snr_db / 20)), X.dtype)
+        X += draw_noise(self.kind, X.shape, rng, backend) * levels
         return X
 
 
@@ -224,8 +227,12 @@ class WhiteNoiseAugmenter(NoiseAugmenter):
         self.random_state = random_state
 
 
+def _rms(X: Values) -> Values:
+    return backend_of(X).xp.std(X, axis=-1, correction=0, keepdims=True)
+
+
 def _window_rms(X: Array) -> Array:
-    return np.concatenate(map_blocks(lambda block, _: block.std(axis=-1, keepdims=True), X))
+    return np.concatenate(map_blocks(lambda block, _: _rms(block), X))
 
 
 def _set_rms(X: Array) -> Array:

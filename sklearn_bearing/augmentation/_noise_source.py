@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 
 from sklearn_bearing._utils.arrays import Array, with_channel_axis
+from sklearn_bearing.augmentation._backend import Backend, Values
 from sklearn_bearing.augmentation._noise_kinds import KINDS, unit_power, white
 
 NOISE_KINDS = tuple(KINDS)
@@ -28,24 +29,27 @@ def check_kind(kind: Kind, window_shape: tuple[int, ...]) -> None:
         )
 
 
-def draw_noise(kind: Kind, shape: tuple[int, ...], rng: Generator) -> Array:
+def draw_noise(kind: Kind, shape: tuple[int, ...], rng: Generator, backend: Backend) -> Values:
     """Draw noise of a checked `kind` for windows of shape (n_windows, n_channels, n_times)."""
     given = np.asarray(kind)
     if given.dtype.kind == "U":
-        return _simulated(given.ravel().tolist(), shape, rng)
-    return _excerpts(with_channel_axis(np.atleast_2d(given)), shape, rng)
+        return _simulated(given.ravel().tolist(), shape, rng, backend)
+    excerpts = _excerpts(with_channel_axis(np.atleast_2d(given)), shape, rng)
+    return unit_power(backend.put(excerpts))
 
 
-def _simulated(names: list[str], shape: tuple[int, ...], rng: Generator) -> Array:
+def _simulated(
+    names: list[str], shape: tuple[int, ...], rng: Generator, backend: Backend
+) -> Values:
     n_windows, n_channels, n_times = shape
     if names == ["white"]:
-        return white(n_windows * n_channels, n_times, rng).reshape(shape)
-    noise = np.empty(shape, np.float32)
+        return white(n_windows * n_channels, n_times, rng, backend).reshape(shape)
+    noise = backend.xp.empty(shape, dtype=backend.xp.float32, device=backend.device)
     drawn = rng.integers(len(names), size=n_windows)
     for index in np.unique(drawn):
-        chosen = drawn == index
-        rows = KINDS[names[index]](chosen.sum() * n_channels, n_times, rng)
-        noise[chosen] = rows.reshape(-1, n_channels, n_times)
+        chosen = np.flatnonzero(drawn == index)
+        rows = KINDS[names[index]](len(chosen) * n_channels, n_times, rng, backend)
+        noise[backend.put(chosen)] = rows.reshape(-1, n_channels, n_times)
     return unit_power(noise)
 
 
@@ -55,7 +59,7 @@ def _excerpts(recorded: Array, shape: tuple[int, ...], rng: Generator) -> Array:
     n_recorded, _, n_starts, _ = excerpts.shape
     rows = rng.integers(n_recorded, size=shape[0])
     starts = rng.integers(n_starts, size=shape[0])
-    return unit_power(excerpts[rows, :, starts].astype(np.float64))
+    return excerpts[rows, :, starts].astype(np.float64)
 
 
 def _check_recorded(kind: Array, window_shape: tuple[int, ...]) -> None:

@@ -5,12 +5,13 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from scipy.fft import irfft, rfft, rfftfreq
+from scipy.fft import rfftfreq
 
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.params import Interval
 from sklearn_bearing._utils.random import Seed
-from sklearn_bearing.augmentation._base import Augmenter
+from sklearn_bearing.augmentation._backend import Values, backend_of
+from sklearn_bearing.augmentation._base import Augmenter, takes_tensors
 
 _N_WAVES = 64
 
@@ -64,13 +65,15 @@ class RippleAugmenter(Augmenter):
         self.probability = probability
         self.random_state = random_state
 
-    def _change(self, X: Array, rng: np.random.Generator) -> Array:
-        n_times = X.shape[-1]
+    @takes_tensors
+    def _change(self, X: Values, rng: np.random.Generator) -> Values:
+        backend, n_times = backend_of(X), X.shape[-1]
         nepers = float(self.ripple_db * np.log(10) / 20)
         heights = nepers * rng.standard_normal((len(X), _N_WAVES), dtype=np.float32)
-        spectra = rfft(X)
-        spectra *= np.exp(heights @ _waves(n_times, self.corner))[:, np.newaxis]
-        return irfft(spectra, n_times)
+        curves = backend.put(heights) @ backend.put(_waves(n_times, self.corner))
+        spectra = backend.rfft(X)
+        spectra *= backend.xp.exp(curves)[:, None]
+        return backend.irfft(spectra, n_times)
 
 
 @lru_cache(maxsize=4)

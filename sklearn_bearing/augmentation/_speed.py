@@ -1,5 +1,6 @@
 """Random changes of speed."""
 
+from functools import cache
 from numbers import Real
 from typing import Any
 
@@ -8,7 +9,12 @@ import numpy as np
 from sklearn_bearing._utils.arrays import Array
 from sklearn_bearing._utils.params import Interval
 from sklearn_bearing._utils.random import Seed
-from sklearn_bearing.augmentation._base import Augmenter
+from sklearn_bearing.augmentation._backend import Values, backend_of
+from sklearn_bearing.augmentation._base import Augmenter, takes_tensors
+
+# Linear interpolation would dull the high resonances, which tell faults apart.
+_N_TAPS = 16
+_N_PHASES = 512
 
 
 class SpeedAugmenter(Augmenter):
@@ -53,8 +59,19 @@ class SpeedAugmenter(Augmenter):
         self.probability = probability
         self.random_state = random_state
 
-    def _change(self, X: Array, rng: np.random.Generator) -> Array:
-        # Here, since numba takes a quarter of a second to import and prediction never needs it.
-        from sklearn_bearing.augmentation._speed_kernel import replay
+    @takes_tensors
+    def _change(self, X: Values, rng: np.random.Generator) -> Values:
+        backend, n_times = backend_of(X), X.shape[-1]
+        speeds = 1 + rng.uniform(-self.max_change, self.max_change, size=len(X))
+        margin = int(n_times * max(speeds.max() - 1, 0) / 2) + _N_TAPS
+        padded = backend.mirror(X, margin)
+        # Each window is stretched about its middle.
+        firsts = (padded.shape[-1] - 1 - speeds * (n_times - 1)) / 2 - (_N_TAPS // 2 - 1)
+        return backend.interpolate(padded, firsts, speeds, _sinc_table(), n_times)
 
-        return replay(X, 1 + rng.uniform(-self.max_change, self.max_change, size=len(X)))
+
+@cache
+def _sinc_table() -> Array:
+    offsets = np.arange(_N_TAPS) - (_N_TAPS // 2 - 1) - np.arange(_N_PHASES)[:, None] / _N_PHASES
+    taps = np.sinc(offsets) * np.cos(np.pi * offsets / _N_TAPS) ** 2
+    return taps / taps.sum(axis=1, keepdims=True)

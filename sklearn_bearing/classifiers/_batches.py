@@ -12,13 +12,16 @@ from sklearn_bearing.augmentation import Augmenter
 
 Batch = tuple[dict[str, Tensor], Tensor]
 
+# A GPU takes hardly longer to augment this many samples than one batch.
+_GPU_BLOCK_SAMPLES = 1 << 23
+
 
 class Rows(Dataset[Batch]):
     """Scaled windows with their class indices and weights, which yield batches on `device`.
 
     Slicing out a batch is several times faster than a ``DataLoader`` collating single rows.
     With `rng`, batches are shuffled and augmented afresh on each pass. The rows move to the
-    device once. Only windows that await an augmenter, which is NumPy, move batch by batch.
+    device once, and a CUDA device augments them itself.
     """
 
     def __init__(
@@ -32,38 +35,47 @@ class Rows(Dataset[Batch]):
         augmenter: Augmenter | None = None,
     ) -> None:
         self.device, self.rng, self.augmenter = device, rng, augmenter
-        self.windows = self._store(windows)
-        self.targets = torch.from_numpy(targets).to(device)
-        self.weights = torch.from_numpy(weights).to(device)
+        self.windows, self.targets, self.weights = map(self._send, (windows, targets, weights))
         self.unlabelled: Tensor | None = None
         # Batches are of even size, and batch norm needs two rows in each.
         self.n_batches = max(1, min(-(-len(windows) // batch_size), len(windows) // 2))
+        # NumPy is the faster on the CPU, and Apple's GPUs lack the float64 that augmenters use.
+        self.is_on_gpu = torch.device(device).type in ("cuda", "meta")
+        n_fitting = _GPU_BLOCK_SAMPLES * self.n_batches // windows.size
+        self.batches_per_block = max(1, n_fitting) if self.is_on_gpu else 1
 
     def add_unlabelled(self, windows: Array) -> None:
         """Give each training batch as many of these windows as it has rows, drawn at random."""
-        self.unlabelled = self._store(windows)
+        self.unlabelled = self._send(windows)
 
     def __len__(self) -> int:
         return len(self.windows)
 
     def __iter__(self) -> Iterator[Batch]:
         order = np.arange(len(self)) if self.rng is None else self.rng.permutation(len(self))
-        for rows in np.array_split(order, self.n_batches):
-            on_device = self._send(rows)
-            inputs = {"windows": self._draw(self.windows, rows), "weights": self.weights[on_device]}
-            if self.rng is not None and self.unlabelled is not None:
-                others = self.rng.integers(len(self.unlabelled), size=len(rows))
-                inputs["unlabelled"] = self._draw(self.unlabelled, others)
-            yield inputs, self.targets[on_device]
+        batches = np.array_split(order, self.n_batches)
+        for start in range(0, self.n_batches, self.batches_per_block):
+            yield from self._block(batches[start : start + self.batches_per_block])
 
-    def _store(self, windows: Array) -> Tensor:
-        return torch.from_numpy(windows).to(self.device if self.augmenter is None else "cpu")
+    def _block(self, batches: list[Array]) -> Iterator[Batch]:
+        """Draw several batches in one go, and yield them in turn."""
+        rows, sizes = self._send(np.concatenate(batches)), [len(each) for each in batches]
+        inputs = {"windows": self._draw(self.windows, rows), "weights": self.weights[rows]}
+        if self.rng is not None and self.unlabelled is not None:
+            others = self._send(self.rng.integers(len(self.unlabelled), size=len(rows)))
+            inputs["unlabelled"] = self._draw(self.unlabelled, others)
+        parts = {name: values.split(sizes) for name, values in inputs.items()}
+        for index, targets in enumerate(self.targets[rows].split(sizes)):
+            yield {name: each[index] for name, each in parts.items()}, targets
 
     def _send(self, values: Array) -> Tensor:
-        return torch.from_numpy(values).to(self.device, non_blocking=True)
+        return torch.from_numpy(values).to(self.device)
 
-    def _draw(self, windows: Tensor, rows: Array) -> Tensor:
+    def _draw(self, windows: Tensor, rows: Tensor) -> Tensor:
+        # Indexed with the channels last, as they are stored, a window is one run of memory.
+        chosen = windows.mT.index_select(0, rows).mT
         if self.rng is None or self.augmenter is None:
-            # Indexed with the channels last, as they are stored, a window is one run of memory.
-            return windows.mT.index_select(0, self._send(rows)).mT
-        return self._send(self.augmenter.draw(windows.numpy()[rows], self.rng)).float()
+            return chosen
+        if self.is_on_gpu:
+            return self.augmenter.draw(chosen, self.rng)
+        return self._send(self.augmenter.draw(chosen.numpy(force=True), self.rng))

@@ -21,6 +21,22 @@ def seeded(seed: int) -> Iterator[None]:
 
 
 @contextmanager
+def repeatable_on(device: str | torch.device, seed: int) -> Iterator[None]:
+    """Make a CUDA device current, seeded and deterministic, for one thread at a time."""
+    if torch.device(device).type != "cuda":
+        yield
+        return
+    with _GLOBAL_GENERATOR, torch.cuda.device(device), torch.random.fork_rng(devices=[device]):
+        torch.cuda.manual_seed(seed)
+        was_deterministic = torch.backends.cudnn.deterministic
+        torch.backends.cudnn.deterministic = True
+        try:
+            yield
+        finally:
+            torch.backends.cudnn.deterministic = was_deterministic
+
+
+@contextmanager
 def training_threads(n_jobs: int | None) -> Iterator[None]:
     """Fix the thread count, on which rounding depends, and skip slow denormal numbers."""
     n_threads = torch.get_num_threads()

@@ -1,5 +1,7 @@
 """The skorch net behind every network classifier, and its loss."""
 
+import math
+from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any, Self
 
@@ -10,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from sklearn_bearing.classifiers._batches import Batch, Rows
+from sklearn_bearing.classifiers._replay import ReplayedSteps, is_replayable
 from sklearn_bearing.classifiers._taps import tapped
 from sklearn_bearing.classifiers._torch_state import batch_norms
 
@@ -52,20 +55,32 @@ class Trainer(NeuralNetClassifier):
     """A skorch net that trains on `Rows` by an `Objective`, and lets Ctrl-C through."""
 
     keeps_batch_norm = False
+    _replayed: Callable[[Batch], dict[str, Tensor]] | None = None
 
     def initialize_optimizer(self) -> Self:
         """Make the optimiser, unless there is nothing to train: it costs a second of imports."""
         return super().initialize_optimizer() if self.max_epochs else self
 
-    def partial_fit(self, X: Rows, y: None = None, classes: None = None, **fit_params: Any) -> Self:
+    def partial_fit(
+        self,
+        X: Rows,
+        y: None = None,
+        classes: None = None,
+        may_replay: bool = False,
+        **fit_params: Any,
+    ) -> Self:
         """Train, stopping quietly only where ``EarlyStopping`` asked for it."""
         self.notify("on_train_begin", X=X, y=y)
+        if may_replay and self.criterion_.penalty is None and is_replayable(self.module_):
+            self._replayed = ReplayedSteps(self._backpropagate, self.module_)
         try:
             self.fit_loop(X, y, **fit_params)
         except KeyboardInterrupt:
             stoppers = [each for _, each in self.callbacks_ if isinstance(each, EarlyStopping)]
             if not any(stopper.misses_ >= stopper.patience for stopper in stoppers):
                 raise
+        finally:
+            self._replayed = None
         self.notify("on_train_end", X=X, y=y)
         self.module_.eval()
         return self
@@ -74,14 +89,17 @@ class Trainer(NeuralNetClassifier):
         """Return `Rows` as they are, since they batch themselves."""
         return dataset if isinstance(dataset, Rows) else super().get_iterator(dataset, training)
 
+    def train_step(self, batch: Batch, **fit_params: Any) -> dict[str, Tensor]:
+        """Train on a batch. The loss is read last, since that waits for the device."""
+        step = super().train_step(batch, **fit_params)
+        if not math.isfinite(step["loss"].item()):
+            raise ValueError(f"Training diverged: the loss is not finite. Lower lr ({self.lr}).")
+        return step
+
     def train_step_single(self, batch: Batch, **fit_params: Any) -> dict[str, Tensor]:
         """Compute a batch's loss and gradients."""
         self._set_mode(training=True)
-        step = self.criterion_.of_batch(self.module_, batch)
-        if not step["loss"].isfinite():
-            raise ValueError(f"Training diverged: the loss is not finite. Lower lr ({self.lr}).")
-        step["loss"].backward()
-        return step
+        return (self._replayed or self._backpropagate)(batch)
 
     def validation_step(self, batch: Batch, **fit_params: Any) -> dict[str, Tensor]:
         """Compute a batch's loss."""
@@ -95,6 +113,12 @@ class Trainer(NeuralNetClassifier):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
+
+    def _backpropagate(self, batch: Batch) -> dict[str, Tensor]:
+        step = self.criterion_.of_batch(self.module_, batch)
+        step["loss"].backward()
+        # Or this step's autograd graph would reach into the recording of the next.
+        return {name: value.detach() for name, value in step.items()}
 
     def _set_mode(self, *, training: bool) -> None:
         if self.module_.training != training:

@@ -1,8 +1,8 @@
 """The training parameters of every network classifier, and what each of them does."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
@@ -30,6 +30,7 @@ from sklearn_bearing.classifiers._targets import (
     last_of_each_class,
 )
 from sklearn_bearing.classifiers._torch_state import (
+    repeatable_on,
     seeded,
     training_threads,
 )
@@ -101,9 +102,11 @@ class NetworkTraining(ProbabilisticClassifier):
         if self.patience is not None and self.average_epochs > 1:
             raise ValueError("patience keeps the best weights, so average_epochs must be 1.")
 
-    def _training(self, seed: int) -> AbstractContextManager[None]:
-        """Return the state of torch to train in. Our own layers need no global `seed`."""
-        return training_threads(self.n_jobs)
+    @contextmanager
+    def _training(self, seed: int) -> Iterator[None]:
+        """Set the state of torch to train in. On the CPU, our own layers need no global `seed`."""
+        with training_threads(self.n_jobs), repeatable_on(self.device, seed):
+            yield
 
     def _new_network(self, seed: int) -> nn.Module:
         name, n_classes = type(self).__name__, len(self.classes_)
@@ -148,7 +151,8 @@ class NetworkTraining(ProbabilisticClassifier):
             optimizer__weight_decay=self.weight_decay,
             optimizer__fused=not any(each.is_complex() for each in net.module.parameters()),
         )
-        net.initialize().partial_fit(train)
+        # A callback may freeze a layer or change a rate, which a recorded step would miss.
+        net.initialize().partial_fit(train, may_replay=not self.callbacks)
         net.train_split = None  # it holds the validation windows
 
     def _n_epochs(self, train: Rows) -> int:

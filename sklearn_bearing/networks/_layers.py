@@ -44,7 +44,10 @@ class Branches(nn.ModuleList):
 
 
 class Dropout(nn.Module):
-    """Dropout with a generator of its own, so that fits in other threads cannot disturb it."""
+    """Dropout with a generator of its own, so that fits in other threads cannot disturb it.
+
+    On a CUDA device it draws from that device's generator, which a recorded step can replay.
+    """
 
     def __init__(self, rate: float) -> None:
         super().__init__()
@@ -55,6 +58,8 @@ class Dropout(nn.Module):
         """Zero a share `rate` of the values while training."""
         if not self.training or self.rate == 0:
             return x
+        if x.is_cuda:
+            return F.dropout(x, self.rate)
         kept = self.rng.integers(2**16, size=x.shape, dtype=np.uint16) >= self.rate * 2**16
         return x * torch.from_numpy(kept * np.float32(1 / (1 - self.rate))).to(x.device)
 

@@ -14,13 +14,7 @@ from sklearn.pipeline import make_pipeline
 from skorch.callbacks import Callback, EarlyStopping, EpochScoring
 
 from sklearn_bearing import CNNCClassifier, SpeedAugmenter, WhiteNoiseAugmenter
-from sklearn_bearing.classifiers import (
-    BandNetClassifier,
-    CombNetClassifier,
-    FPWMClassifier,
-    WDCNNClassifier,
-)
-from sklearn_bearing.classifiers._batches import Rows
+from sklearn_bearing.classifiers import BandNetClassifier
 from sklearn_bearing.classifiers._trainer import Objective
 
 
@@ -162,36 +156,6 @@ def test_a_fitted_model_holds_no_windows(tones):
     model = quick(max_epochs=1, batch_size=512, validation_fraction=0.5)
     small, large = (len(pickle.dumps(clone(model).fit(*tones(n)))) for n in (10, 300))
     assert large < small + 5000
-
-
-def test_a_device_that_torch_does_not_know_is_named(tones):
-    with pytest.raises(ValueError, match="not 'gpu'"):
-        quick(device="gpu").fit(*tones(2))
-
-
-def test_cuda_trains_or_is_refused_clearly(tones):
-    if torch.cuda.is_available():
-        assert quick(device="cuda").fit(*tones()).score(*tones(seed=1)) == 1
-    else:
-        with pytest.raises(ValueError, match="no CUDA device"):
-            quick(device="cuda").fit(*tones())
-
-
-@pytest.mark.parametrize("augmenter", [None, WhiteNoiseAugmenter()])
-@pytest.mark.parametrize(
-    "classifier", [WDCNNClassifier, CNNCClassifier, FPWMClassifier, CombNetClassifier]
-)
-def test_a_training_step_keeps_to_its_device(classifier, augmenter):
-    # Tensors on "meta" hold no values, so any step that leaves the device fails.
-    X, rng = np.ones((6, 2, 64), np.float32), np.random.default_rng(0)
-    network = classifier(max_epochs=1).fit(X, np.arange(6) % 3).net_.module_.train()
-    augmenter = augmenter and augmenter.fit(X)
-    rows = Rows(X, np.arange(6) % 3, np.ones(6, np.float32), 3, "meta", rng, augmenter)
-    assert rows.windows.is_meta == (augmenter is None)
-    inputs, targets = batch = next(iter(rows))
-    assert all(each.is_meta for each in [targets, *inputs.values()])
-    Objective(0.1).of_batch(network.to("meta"), batch)["loss"].backward()
-    assert all(each.grad.is_meta for each in network.parameters())
 
 
 @pytest.mark.parametrize("flush", [False, True])

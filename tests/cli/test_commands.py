@@ -67,6 +67,16 @@ def test_evaluate_takes_a_folder_another_label_and_time():
     assert (result["data"]["length"], result["leakage"]) == (1024, "shared recording")
 
 
+def test_the_commands_run_on_a_gpu(cuda):
+    options = f"manifest.csv --windows 8 --device {cuda}"
+    assert run_json(f"evaluate {options}")["summary"][0]["accuracy"] > 0.9
+    run(f"tune {options} --model wdcnn --trials 2")
+    run(f"train {options} --output gpu.model")
+    for device in [cuda, "cpu"]:
+        [answer] = run_json(f"predict gpu.model normal0.wav --device {device}")
+        assert answer["label"] == "good"
+
+
 def test_tuned_parameters_reach_evaluate_and_train():
     tuned = run_json(f"tune manifest.csv {FAST} --trials 3 --storage study.db --output best.json")
     assert "not a test score" in " ".join(tuned["notes"])
