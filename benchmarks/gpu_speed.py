@@ -8,6 +8,7 @@ from _race import race
 from _runs import command_line, load_tasks
 from _tables import write_table
 from sklearn.base import clone
+from threadpoolctl import threadpool_limits
 from torch.utils.data import default_collate
 
 from sklearn_bearing.augmentation import make_auto_augmenter
@@ -19,6 +20,9 @@ arguments = command_line(__doc__).parse_args()
 windows, [(train, _), *_] = load_tasks(arguments.data)
 X, y = windows.X[:, np.newaxis], np.unique(windows.y, return_inverse=True)[1]
 augmenter, rng = make_auto_augmenter().fit(X), np.random.default_rng(0)
+# The baseline's best form: idle threads would fight over its small batches.
+threadpool_limits(1, "blas")
+torch.set_num_threads(1)
 
 
 def augment_batch(rows):

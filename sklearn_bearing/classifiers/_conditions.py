@@ -9,6 +9,7 @@ from sklearn.utils.extmath import randomized_svd
 from torch import Tensor
 
 from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.blas import one_blas_thread
 from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.params import Interval, StrOptions
 from sklearn_bearing.classifiers._scaling import scale_windows
@@ -21,6 +22,7 @@ _MAX_WINDOWS = 1000
 _WINDOWS_PER_TEMPLATE = 16
 
 
+@one_blas_thread()
 def learn_templates(
     templates: SpectralTemplates, windows: Array, targets: Array, n_templates: int | str
 ) -> None:

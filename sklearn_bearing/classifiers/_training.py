@@ -16,6 +16,7 @@ from skorch.helper import predefined_split
 from torch import Tensor, nn
 
 from sklearn_bearing._utils.arrays import Array
+from sklearn_bearing._utils.blas import one_blas_thread
 from sklearn_bearing._utils.blocks import map_blocks
 from sklearn_bearing._utils.devices import check_device
 from sklearn_bearing._utils.params import Interval, StrOptions, check_params
@@ -105,7 +106,7 @@ class NetworkTraining(ProbabilisticClassifier):
     @contextmanager
     def _training(self, seed: int) -> Iterator[None]:
         """Set the state of torch to train in. On the CPU, our own layers need no global `seed`."""
-        with training_threads(self.n_jobs), repeatable_on(self.device, seed):
+        with training_threads(self.n_jobs), one_blas_thread(), repeatable_on(self.device, seed):
             yield
 
     def _new_network(self, seed: int) -> nn.Module:

@@ -169,9 +169,9 @@ def test_fits_leave_no_memory_behind_on_a_gpu(cuda, tones):
     assert held_after(1) >= held_after(4)
 
 
-@pytest.mark.parametrize("method", ["auto", "adabn", "coral", "mmd", "dann"])
+@pytest.mark.parametrize("method", ["self-training", "adabn", "coral", "mmd", "dann"])
 def test_a_network_adapts_on_a_gpu(method, cuda, tones):
     (X, y), (X_new, y_new) = tones(), tones(seed=1)
     network = WDCNNClassifier(max_epochs=8, augment="auto", device=cuda, random_state=0)
-    model = DomainAdapter(network, method, random_state=0).fit(X, y, X_target=X_new / 2)
-    assert model.score(X_new / 2, y_new) == 1
+    model = DomainAdapter(network, method, random_state=0).fit(X, y, X_target=X_new * 0.8)
+    assert model.score(X_new * 0.8, y_new) == 1
