@@ -1,7 +1,8 @@
 """Wall-clock timing for the speed tables."""
 
-import time
 from collections.abc import Callable
+from functools import partial
+from timeit import Timer
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,16 +18,16 @@ class Timing(NamedTuple):
 
 
 def race(contestants: dict[str, Contestant], repeats: int = 5) -> dict[str, Timing]:
-    """Time each ``function(X)`` in turn, so that a slow spell of the machine hits all alike."""
-    results, ms = {}, {name: [] for name in contestants}
-    for function, X in contestants.values():
-        function(X[:1])
+    """Time each ``function(X)`` in turn, so that a slow spell of the machine hits all alike.
+
+    A quick one is called for at least 0.2 s, or a single pause would decide its time.
+    """
+    results = {name: function(X) for name, (function, X) in contestants.items()}
+    ms = {name: [] for name in contestants}
     for _ in range(repeats):
         for name, (function, X) in contestants.items():
-            start = time.perf_counter()
-            result = function(X)
-            ms[name].append(1e3 * (time.perf_counter() - start) / len(X))
-            results[name] = result
+            n_calls, seconds = Timer(partial(function, X)).autorange()
+            ms[name].append(1e3 * seconds / n_calls / len(X))
     return {name: Timing(np.asarray(results[name]), np.array(ms[name])) for name in contestants}
 
 

@@ -11,7 +11,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 COMMAND = [sys.executable, "-m", "sklearn_bearing.cli"]
-REPEATS = 3
+REPEATS = 5
 
 
 def write_inputs(folder):
@@ -53,6 +53,9 @@ def jobs(data):
     """Yield each job's name, its command line, and how often to run it."""
     uestc, cwru = data / "uestc", data / "cwru"
     yield "Python's `import torch`", [sys.executable, "-c", "import torch"], REPEATS
+    # The least that a command with a network can take.
+    both = "import gc, os; gc.disable(); import sklearn, torch; os._exit(0)"
+    yield "torch and scikit-learn, with no clean-up", [sys.executable, "-c", both], REPEATS
     for name, line, repeats in [
         ("`--help`", "--help", REPEATS),
         ("`info`, one file", f"info {uestc}/I_1000_1.mat --fs 20000", REPEATS),

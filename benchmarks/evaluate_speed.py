@@ -10,7 +10,7 @@ from joblib.externals.loky import get_reusable_executor
 
 from sklearn_bearing.datasets import cut_windows, load_cwru
 from sklearn_bearing.model_selection import evaluate, tune
-from sklearn_bearing.recipes import make_recipe, search_space
+from sklearn_bearing.recipes import DEFAULT_RECIPE, make_recipe, search_space
 
 
 def evaluate_lda(windows, **options):
@@ -19,6 +19,10 @@ def evaluate_lda(windows, **options):
 
 def evaluate_wdcnn(windows, **options):
     return evaluate("wdcnn", windows, **options).scores["accuracy"]
+
+
+def evaluate_default(windows, **options):
+    return evaluate(DEFAULT_RECIPE, windows, **options).scores["accuracy"]
 
 
 def tune_wdcnn(windows, **options):
@@ -49,6 +53,7 @@ if __name__ == "__main__":
     for name, job in {
         "evaluate, spectrum-lda": evaluate_lda,
         "evaluate, wdcnn": evaluate_wdcnn,
+        f"evaluate, {DEFAULT_RECIPE}": evaluate_default,
         "tune, wdcnn, 4 trials of 5 epochs": tune_wdcnn,
     }.items():
         (alone, expected), (default, scores) = timed(job, windows, n_jobs=1), timed(job, windows)

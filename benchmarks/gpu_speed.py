@@ -4,7 +4,7 @@ import _plain_networks as plain
 import numpy as np
 import pandas as pd
 import torch
-from _race import race
+from _fit_times import race_fits
 from _runs import command_line, load_tasks
 from _tables import write_table
 from sklearn.base import clone
@@ -45,7 +45,7 @@ for name, network, criterion, classifier in [
         for warm_up in (theirs, ours):
             clone(warm_up).set_params(max_epochs=1).fit(X[some], y[some])
         task = {"network": name, "windows": f"{len(some):,}", "augment": augment or "none"}
-        rows.append(task | race(theirs, ours, arguments.repeats, X[some], y[some]))
+        rows.append(task | race_fits(theirs, ours, arguments.repeats, X[some], y[some]))
         print(rows[-1], flush=True)
 card = f"{torch.cuda.get_device_name()}, torch {torch.__version__}"
 write_table("gpu-speed", pd.DataFrame(rows), card)

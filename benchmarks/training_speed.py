@@ -7,7 +7,7 @@ import _plain_networks as plain
 import numpy as np
 import pandas as pd
 import torch
-from _race import race
+from _fit_times import race_fits
 from _runs import command_line, load_tasks
 from _tables import write_table
 from sklearn.pipeline import make_pipeline
@@ -24,7 +24,7 @@ ALIKE = {"batch_size": 128, "augment": None}
 
 def compare(task, threads, theirs, ours, *data):
     torch.set_num_threads(threads)
-    return {"task": task, "threads": threads} | race(theirs, ours, arguments.repeats, *data)
+    return {"task": task, "threads": threads} | race_fits(theirs, ours, arguments.repeats, *data)
 
 
 rows, some, few, unseen = [], train[::9], train[::300], test[::300]

@@ -76,6 +76,6 @@ def run() -> None:
     """Run the command as a process of its own."""
     # Imports make a million objects that live to the end. Searching them for garbage, on the
     # way and at exit, would take a third of a short command's time.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     main(prog_name="sklearn-bearing")

@@ -15,7 +15,7 @@ def seconds(model, X, y, X_test=None):
     return time.perf_counter() - started
 
 
-def race(theirs, ours, repeats, *data):
+def race_fits(theirs, ours, repeats, *data):
     """Time the two in turn, so that a slow spell of the machine hits both."""
     times = [[seconds(theirs, *data), seconds(ours, *data)] for _ in range(repeats)]
     baseline, own = np.transpose(times)
