@@ -55,7 +55,7 @@ class Trainer(NeuralNetClassifier):
     """A skorch net that trains on `Rows` by an `Objective`, and lets Ctrl-C through."""
 
     keeps_batch_norm = False
-    _replayed: Callable[[Batch], dict[str, Tensor]] | None = None
+    replayed_steps_: Callable[[Batch], dict[str, Tensor]] | None = None
 
     def initialize_optimizer(self) -> Self:
         """Make the optimiser, unless there is nothing to train: it costs a second of imports."""
@@ -72,7 +72,7 @@ class Trainer(NeuralNetClassifier):
         """Train, stopping quietly only where ``EarlyStopping`` asked for it."""
         self.notify("on_train_begin", X=X, y=y)
         if may_replay and self.criterion_.penalty is None and is_replayable(self.module_):
-            self._replayed = ReplayedSteps(self._backpropagate, self.module_)
+            self.replayed_steps_ = ReplayedSteps(self._backpropagate, self.module_)
         try:
             self.fit_loop(X, y, **fit_params)
         except KeyboardInterrupt:
@@ -80,9 +80,9 @@ class Trainer(NeuralNetClassifier):
             if not any(stopper.misses_ >= stopper.patience for stopper in stoppers):
                 raise
         finally:
-            self._replayed = None
+            self.replayed_steps_ = None
         self.notify("on_train_end", X=X, y=y)
-        self.module_.eval()
+        self.module_.eval().zero_grad()  # gradients would keep a recorded step's memory alive
         return self
 
     def get_iterator(self, dataset: Any, training: bool = False) -> Any:
@@ -99,7 +99,7 @@ class Trainer(NeuralNetClassifier):
     def train_step_single(self, batch: Batch, **fit_params: Any) -> dict[str, Tensor]:
         """Compute a batch's loss and gradients."""
         self._set_mode(training=True)
-        return (self._replayed or self._backpropagate)(batch)
+        return (self.replayed_steps_ or self._backpropagate)(batch)
 
     def validation_step(self, batch: Batch, **fit_params: Any) -> dict[str, Tensor]:
         """Compute a batch's loss."""

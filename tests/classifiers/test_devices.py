@@ -107,6 +107,7 @@ def test_replayed_steps_give_the_model_of_plain_steps(classifier, cuda, tones, r
     assert_same_weights(*(each.fine_tune(*tones(4), max_epochs=3) for each in (model, plain)))
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("classifier", NETWORKS)
 def test_a_model_moves_between_the_devices(classifier, cuda, tones, tmp_path):
     X, y = tones()
@@ -115,6 +116,7 @@ def test_a_model_moves_between_the_devices(classifier, cuda, tones, tmp_path):
     save_model(model, tmp_path / "model", fs=1000)
     on_cpu, on_gpu = (load_model(tmp_path / "model", device=each) for each in ("cpu", cuda))
     assert next(on_gpu.net_.module_.parameters()).is_cuda
+    np.testing.assert_allclose(on_gpu.features(X), on_cpu.features(X), atol=0.05, rtol=0.01)
     for copy in [on_cpu, on_gpu, pickle.loads(pickle.dumps(model))]:
         np.testing.assert_allclose(copy.predict_proba(X), expected, atol=5e-3)
     np.testing.assert_allclose(model.to_module()(torch.tensor(X)).detach(), expected, atol=5e-3)
