@@ -12,7 +12,7 @@ from sklearn_bearing.augmentation import Augmenter
 
 Batch = tuple[dict[str, Tensor], Tensor]
 
-# A GPU takes hardly longer to augment this many samples than one batch.
+# A GPU augments this many samples at once, so that batches share the cost of launching kernels.
 _GPU_BLOCK_SAMPLES = 1 << 23
 
 

@@ -1,7 +1,5 @@
 """The skorch net behind every network classifier, and its loss."""
 
-import math
-from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any, Self
 
@@ -12,7 +10,6 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from sklearn_bearing.classifiers._batches import Batch, Rows
-from sklearn_bearing.classifiers._replay import ReplayedSteps, is_replayable
 from sklearn_bearing.classifiers._taps import tapped
 from sklearn_bearing.classifiers._torch_state import batch_norms
 
@@ -55,51 +52,36 @@ class Trainer(NeuralNetClassifier):
     """A skorch net that trains on `Rows` by an `Objective`, and lets Ctrl-C through."""
 
     keeps_batch_norm = False
-    replayed_steps_: Callable[[Batch], dict[str, Tensor]] | None = None
 
     def initialize_optimizer(self) -> Self:
         """Make the optimiser, unless there is nothing to train: it costs a second of imports."""
         return super().initialize_optimizer() if self.max_epochs else self
 
-    def partial_fit(
-        self,
-        X: Rows,
-        y: None = None,
-        classes: None = None,
-        may_replay: bool = False,
-        **fit_params: Any,
-    ) -> Self:
+    def partial_fit(self, X: Rows, y: None = None, classes: None = None, **fit_params: Any) -> Self:
         """Train, stopping quietly only where ``EarlyStopping`` asked for it."""
         self.notify("on_train_begin", X=X, y=y)
-        if may_replay and self.criterion_.penalty is None and is_replayable(self.module_):
-            self.replayed_steps_ = ReplayedSteps(self._backpropagate, self.module_)
         try:
             self.fit_loop(X, y, **fit_params)
         except KeyboardInterrupt:
             stoppers = [each for _, each in self.callbacks_ if isinstance(each, EarlyStopping)]
             if not any(stopper.misses_ >= stopper.patience for stopper in stoppers):
                 raise
-        finally:
-            self.replayed_steps_ = None
         self.notify("on_train_end", X=X, y=y)
-        self.module_.eval().zero_grad()  # gradients would keep a recorded step's memory alive
+        self.module_.eval()
         return self
 
     def get_iterator(self, dataset: Any, training: bool = False) -> Any:
         """Return `Rows` as they are, since they batch themselves."""
         return dataset if isinstance(dataset, Rows) else super().get_iterator(dataset, training)
 
-    def train_step(self, batch: Batch, **fit_params: Any) -> dict[str, Tensor]:
-        """Train on a batch. The loss is read last, since that waits for the device."""
-        step = super().train_step(batch, **fit_params)
-        if not math.isfinite(step["loss"].item()):
-            raise ValueError(f"Training diverged: the loss is not finite. Lower lr ({self.lr}).")
-        return step
-
     def train_step_single(self, batch: Batch, **fit_params: Any) -> dict[str, Tensor]:
         """Compute a batch's loss and gradients."""
         self._set_mode(training=True)
-        return (self.replayed_steps_ or self._backpropagate)(batch)
+        step = self.criterion_.of_batch(self.module_, batch)
+        if not step["loss"].isfinite():
+            raise ValueError(f"Training diverged: the loss is not finite. Lower lr ({self.lr}).")
+        step["loss"].backward()
+        return step
 
     def validation_step(self, batch: Batch, **fit_params: Any) -> dict[str, Tensor]:
         """Compute a batch's loss."""
@@ -113,12 +95,6 @@ class Trainer(NeuralNetClassifier):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-
-    def _backpropagate(self, batch: Batch) -> dict[str, Tensor]:
-        step = self.criterion_.of_batch(self.module_, batch)
-        step["loss"].backward()
-        # Or this step's autograd graph would reach into the recording of the next.
-        return {name: value.detach() for name, value in step.items()}
 
     def _set_mode(self, *, training: bool) -> None:
         if self.module_.training != training:

@@ -152,8 +152,7 @@ class NetworkTraining(ProbabilisticClassifier):
             optimizer__weight_decay=self.weight_decay,
             optimizer__fused=not any(each.is_complex() for each in net.module.parameters()),
         )
-        # A callback may freeze a layer or change a rate, which a recorded step would miss.
-        net.initialize().partial_fit(train, may_replay=not self.callbacks)
+        net.initialize().partial_fit(train)
         net.train_split = None  # it holds the validation windows
 
     def _n_epochs(self, train: Rows) -> int:

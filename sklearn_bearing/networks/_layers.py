@@ -46,7 +46,7 @@ class Branches(nn.ModuleList):
 class Dropout(nn.Module):
     """Dropout with a generator of its own, so that fits in other threads cannot disturb it.
 
-    On a CUDA device it draws from that device's generator, which a recorded step can replay.
+    On a CUDA device it draws from that device's generator, so that no mask has to travel.
     """
 
     def __init__(self, rate: float) -> None:

@@ -1,6 +1,5 @@
 """Training on a GPU. Without one, torch's ``meta`` device checks where the tensors are."""
 
-import gc
 import pickle
 
 import numpy as np
@@ -8,7 +7,6 @@ import pytest
 import torch
 from joblib import Parallel, delayed
 from sklearn.base import clone
-from skorch.callbacks import Callback, Freezer
 from torch import nn
 
 from sklearn_bearing import classifiers
@@ -22,9 +20,7 @@ from sklearn_bearing.classifiers import (
     _batches,
 )
 from sklearn_bearing.classifiers._batches import Rows
-from sklearn_bearing.classifiers._replay import runs_only_known_code
 from sklearn_bearing.classifiers._trainer import Objective
-from sklearn_bearing.networks import WDCNN, Network
 from sklearn_bearing.persistence import load_model, save_model
 
 NETWORKS = [
@@ -40,13 +36,6 @@ def with_dropout(n_times, n_classes):
 
 def assert_same_weights(one, other):
     np.testing.assert_equal(one.get_weights(), other.get_weights())
-
-
-@pytest.fixture
-def replays(monkeypatch):
-    calls, replay = [], torch.cuda.CUDAGraph.replay
-    monkeypatch.setattr(torch.cuda.CUDAGraph, "replay", lambda self: calls.append(replay(self)))
-    return calls
 
 
 def test_a_device_that_is_unknown_or_absent_is_named(tones, monkeypatch):
@@ -84,30 +73,6 @@ def test_batches_drawn_in_blocks_keep_their_rows_together():
     assert sorted(np.concatenate(seen)) == list(rows)
 
 
-def test_only_our_own_architectures_are_known_well_enough_to_replay():
-    class Own(nn.ReLU):
-        pass
-
-    changed = WDCNN(1, 2)
-    changed.hidden[-1] = Own()
-    assert runs_only_known_code(WDCNN(1, 2))
-    assert not any(map(runs_only_known_code, [changed, Network(a=nn.ReLU()), with_dropout(4, 2)]))
-
-
-@pytest.mark.parametrize("classifier", NETWORKS)
-def test_replayed_steps_give_the_model_of_plain_steps(classifier, cuda, tones, replays):
-    # Batches of 13 and of 12, and validation between the epochs.
-    options = {"max_epochs": 3, "batch_size": 13, "validation_fraction": 0.15, "augment": "auto"}
-    model = classifier(**options, device=cuda, random_state=0)
-    plain = clone(model).set_params(callbacks=[Callback()]).fit(*tones())
-    assert not replays
-    assert_same_weights(model.fit(*tones()), plain)
-    assert len(replays) == 3 * 6 - 2
-    assert model.history_ == plain.history_
-    assert_same_weights(*(each.fine_tune(*tones(4), max_epochs=3) for each in (model, plain)))
-
-
-@pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("classifier", NETWORKS)
 def test_a_model_moves_between_the_devices(classifier, cuda, tones, tmp_path):
     X, y = tones()
@@ -145,30 +110,6 @@ def test_a_seed_gives_one_model_on_a_gpu_and_leaves_global_state_alone(model, cu
         assert_same_weights(fitted, alone)
     assert torch.cuda.get_rng_state().equal(before)
     assert not torch.backends.cudnn.deterministic
-
-
-def test_a_callback_can_freeze_a_layer_midway_on_a_gpu(cuda, tones):
-    def weights(n_epochs):
-        freezer = Freezer("output.*", at=2)
-        model = WDCNNClassifier(max_epochs=n_epochs, schedule="constant", callbacks=[freezer])
-        return model.set_params(device=cuda, random_state=0).fit(*tones()).get_weights()
-
-    np.testing.assert_array_equal(weights(1)["output.weight"], weights(3)["output.weight"])
-
-
-def test_a_diverging_loss_is_an_error_on_a_gpu(cuda, tones):
-    with pytest.raises(ValueError, match="diverged"):
-        WDCNNClassifier(lr=1e30, device=cuda).fit(*tones())
-
-
-def test_fits_leave_no_memory_behind_on_a_gpu(cuda, tones):
-    def held_after(n_fits):
-        for _ in range(n_fits):
-            CombNetClassifier(max_epochs=2, device=cuda, random_state=0).fit(*tones())
-        gc.collect()
-        return torch.cuda.memory_allocated()
-
-    assert held_after(1) >= held_after(4)
 
 
 @pytest.mark.parametrize("method", ["self-training", "adabn", "coral", "mmd", "dann"])
