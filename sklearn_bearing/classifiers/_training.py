@@ -106,7 +106,8 @@ class NetworkTraining(ProbabilisticClassifier):
     @contextmanager
     def _training(self, seed: int) -> Iterator[None]:
         """Set the state of torch to train in. On the CPU, our own layers need no global `seed`."""
-        with training_threads(self.n_jobs), one_blas_thread(), repeatable_on(self.device, seed):
+        # torch's threads are set last, since some builds share their count with BLAS.
+        with one_blas_thread(), training_threads(self.n_jobs), repeatable_on(self.device, seed):
             yield
 
     def _new_network(self, seed: int) -> nn.Module:
