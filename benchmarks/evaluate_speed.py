@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -13,16 +14,8 @@ from sklearn_bearing.model_selection import evaluate, tune
 from sklearn_bearing.recipes import DEFAULT_RECIPE, make_recipe, search_space
 
 
-def evaluate_lda(windows, **options):
-    return evaluate("spectrum-lda", windows, **options).scores["accuracy"]
-
-
-def evaluate_wdcnn(windows, **options):
-    return evaluate("wdcnn", windows, **options).scores["accuracy"]
-
-
-def evaluate_default(windows, **options):
-    return evaluate(DEFAULT_RECIPE, windows, **options).scores["accuracy"]
+def accuracies(recipe, windows, **options):
+    return evaluate(recipe, windows, **options).scores["accuracy"]
 
 
 def tune_wdcnn(windows, **options):
@@ -45,15 +38,15 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     recordings = load_cwru(arguments.data / "cwru")
     windows = cut_windows(recordings, n_per_recording=arguments.windows)
-    evaluate_wdcnn(cut_windows(recordings, n_per_recording=1), n_jobs=1)  # imports torch
+    accuracies("wdcnn", cut_windows(recordings, n_per_recording=1), n_jobs=1)  # imports torch
 
-    evaluate_lda(windows, n_jobs=1)
+    accuracies("spectrum-lda", windows, n_jobs=1)
 
     rows = []
     for name, job in {
-        "evaluate, spectrum-lda": evaluate_lda,
-        "evaluate, wdcnn": evaluate_wdcnn,
-        f"evaluate, {DEFAULT_RECIPE}": evaluate_default,
+        "evaluate, spectrum-lda": partial(accuracies, "spectrum-lda"),
+        "evaluate, wdcnn": partial(accuracies, "wdcnn"),
+        f"evaluate, {DEFAULT_RECIPE}": partial(accuracies, DEFAULT_RECIPE),
         "tune, wdcnn, 4 trials of 5 epochs": tune_wdcnn,
     }.items():
         (alone, expected), (default, scores) = timed(job, windows, n_jobs=1), timed(job, windows)

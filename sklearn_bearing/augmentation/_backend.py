@@ -1,7 +1,7 @@
 """The few array steps in which NumPy and torch differ, so that each augmenter is written once.
 
 A window's settings, such as its speed and noise level, always come from the NumPy generator.
-Whatever has a value for each sample is made where the windows are.
+What has a value for each sample is made where the windows are, but for spikes and recorded noise.
 """
 
 from functools import cache

@@ -34,10 +34,6 @@ def with_dropout(n_times, n_classes):
     return nn.Sequential(nn.Flatten(), nn.Dropout(0.5), nn.Linear(n_times, n_classes))
 
 
-def assert_same_weights(one, other):
-    np.testing.assert_equal(one.get_weights(), other.get_weights())
-
-
 def test_a_device_that_is_unknown_or_absent_is_named(tones, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     for device, message in [("gpu", "not 'gpu'"), ("cuda", "no CUDA device")]:
@@ -107,7 +103,7 @@ def test_a_seed_gives_one_model_on_a_gpu_and_leaves_global_state_alone(model, cu
         return fitted
 
     for fitted in Parallel(3, backend="threading")(delayed(fit_and_predict)() for _ in range(6)):
-        assert_same_weights(fitted, alone)
+        np.testing.assert_equal(fitted.get_weights(), alone.get_weights())
     assert torch.cuda.get_rng_state().equal(before)
     assert not torch.backends.cudnn.deterministic
 
